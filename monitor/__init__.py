@@ -1,0 +1,1 @@
+"""A streaming monitor of vaccine concerns on social media."""
