@@ -1,0 +1,33 @@
+"""Where a command finds its dataset."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from monitor.errors import MonitorError
+
+TOPICS = ("posts", "labels", "scores", "alerts", "rejected")
+
+
+@dataclass(frozen=True)
+class Settings:
+    dataset: str = "default"
+    home: Path = field(default_factory=lambda: user_data_path("monitor"))
+    redis: str | None = field(default=None, repr=False)  # may hold a password
+    kafka: str | None = None
+    topics: dict[str, str] = field(default_factory=dict)  # renamed topics, by role
+    key: str | None = field(default=None, repr=False)  # the pseudonym key, if the user supplies it
+
+    def __post_init__(self) -> None:
+        # The name goes into Redis keys, key patterns and topic names.
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.dataset):
+            raise MonitorError(
+                f"{self.dataset!r} cannot name a dataset. Use up to 64 letters, digits, dots, dashes or underscores."
+            )
+        if unknown := set(self.topics) - set(TOPICS):
+            raise MonitorError(f"There is no {unknown.pop()!r} topic. Rename one of: {', '.join(TOPICS)}.")
+
+    def topic(self, role: str) -> str:
+        return self.topics.get(role, f"{self.dataset}.{role}")
