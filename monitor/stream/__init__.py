@@ -1,0 +1,1 @@
+"""Everything that knows Kafka. Importing this package imports no Kafka client."""

@@ -1,0 +1,119 @@
+"""A dataset's topics: what each keeps and for how long, and how far the workers have read."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, TopicAlreadyExistsError
+
+from monitor.errors import MonitorError
+from monitor.settings import TOPICS, Settings
+from monitor.stream.broker import MESSAGE_LIMIT, Broker
+from monitor.times import DAY, WEEK
+
+PARTITIONS = 6  # the most workers that can share a dataset, until partitions are added
+
+# Kafka erases only closed segments, so without these limits a quiet topic would keep everything.
+_EVERY_TOPIC = {"segment.ms": DAY, "max.message.bytes": MESSAGE_LIMIT}
+_COMPACTED = {"max.compaction.lag.ms": DAY, "delete.retention.ms": DAY}
+POLICIES: dict[str, dict[str, object]] = {
+    # Not compacted: that keeps the last arrival, which need not be the latest edit.
+    "posts": {"cleanup.policy": "delete", "retention.ms": WEEK},
+    "labels": {"cleanup.policy": "compact", **_COMPACTED},
+    "scores": {"cleanup.policy": "compact", **_COMPACTED},
+    "alerts": {"cleanup.policy": "compact,delete", "retention.ms": 30 * DAY, **_COMPACTED},
+    "rejected": {"cleanup.policy": "compact,delete", "retention.ms": 30 * DAY, **_COMPACTED},
+}
+
+
+class Topics:
+    def __init__(self, settings: Settings, broker: Broker, admin: KafkaAdminClient) -> None:
+        self._names = {role: settings.topic(role) for role in TOPICS}
+        self._broker = broker
+        self._admin = admin
+
+    def existing(self) -> list[str]:
+        """The roles that have a topic."""
+        with self._broker.explaining("list its topics"):
+            names = set(self._admin.list_topics())
+        return [role for role in TOPICS if self._names[role] in names]
+
+    def create(self, partitions: int = PARTITIONS) -> None:
+        """Create the missing topics. One that exists is left as its owner set it up."""
+        existing = self.existing()
+        missing = {role: name for role, name in self._names.items() if role not in existing}
+        with self._broker.explaining("create the dataset's topics"):
+            for role, name in missing.items():
+                configs = {key: str(value) for key, value in (_EVERY_TOPIC | POLICIES[role]).items()}
+                shape = {"num_partitions": partitions if role == "posts" else 1, "configs": configs}
+                with suppress(TopicAlreadyExistsError):  # another command was quicker
+                    self._admin.create_topics({name: shape})
+            self._admin.wait_for_topics(list(missing.values()), timeout_ms=30_000)
+
+    def delete(self) -> None:
+        if names := [self._names[role] for role in self.existing()]:
+            with self._broker.explaining("delete the dataset's topics"):
+                self._admin.delete_topics(names)
+
+    def policy(self, role: str) -> dict[str, str]:
+        name = self._names[role]
+        with self._broker.explaining(f"describe {name}"):
+            resource = ConfigResource(ConfigResourceType.TOPIC, name)
+            found = self._admin.describe_configs([resource], config_filter="all")["topic"][name]
+        return {key: entry["value"] for key, entry in found.items()}
+
+    def expire_after(self, retention: int) -> None:
+        """Have Kafka keep posts and labels no longer than the store does."""
+        changes = {"labels": {"cleanup.policy": "compact,delete", "retention.ms": str(retention)}}
+        if not 0 <= int(self.policy("posts")["retention.ms"]) <= retention:
+            changes["posts"] = {"retention.ms": str(retention)}
+        resources = [
+            ConfigResource(ConfigResourceType.TOPIC, self._names[role], configs)
+            for role, configs in changes.items()
+        ]
+        with self._broker.explaining("set the topics' retention"):
+            self._admin.alter_configs(resources, raise_on_unknown=False)
+
+    def partitions(self, role: str) -> list[TopicPartition]:
+        name = self._names[role]
+        with self._broker.explaining(f"describe {name}"):
+            (topic,) = self._admin.describe_topics([name])
+        return [TopicPartition(name, part["partition_index"]) for part in topic["partitions"]]
+
+    def backlog(self, group: str | None) -> tuple[int, int]:
+        """How many records the posts topic has ever taken, and how many of them wait for the group."""
+        partitions = self.partitions("posts")
+        with self._broker.explaining("report its offsets"):
+            done = self._committed(group) if group else {}
+            first = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.EARLIEST))
+            end = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
+        waiting = sum(end[at].offset - max(first[at].offset, done.get(at, first[at]).offset) for at in end)
+        return sum(last.offset for last in end.values()), waiting
+
+    def _committed(self, group: str) -> dict[TopicPartition, OffsetAndMetadata]:
+        # A broker that has just started needs a moment to load its groups.
+        for _ in range(25):
+            with suppress(CoordinatorNotAvailableError, CoordinatorLoadInProgressError):
+                return self._admin.list_group_offsets(group)[group]
+            time.sleep(0.2)
+        raise CoordinatorNotAvailableError
+
+
+@contextmanager
+def open_topics(settings: Settings) -> Iterator[Topics]:
+    names = [settings.topic(role) for role in TOPICS]
+    for name in names:
+        if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", name):
+            raise MonitorError(
+                f"{name!r} cannot name a topic. Use letters, digits, dots, dashes or underscores."
+            )
+        if names.count(name) > 1:
+            raise MonitorError(f"Two topics are named {name!r}. Give each its own name.")
+    broker = Broker.of(settings)
+    with broker.connecting():
+        admin = KafkaAdminClient(**broker.client_options())
+    with admin:
+        yield Topics(settings, broker, admin)
