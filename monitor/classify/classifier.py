@@ -28,6 +28,7 @@ class Classifier:
             false_anti=settings.false_anti,
             anti_recall=settings.anti_recall,
             figures=settings.figures,
+            checked=settings.checked and (settings.checked[0], settings.checked[1]),
         )
 
     def predict(self, masked_texts: Sequence[str], assume_anti: bool = False) -> list[Prediction]:

@@ -33,12 +33,13 @@ class Settings:
     evidence_ratio: float = 0.5  # words that score this share of the best word's score are evidence too
     false_anti: float | None = None
     anti_recall: float | None = None
+    checked: tuple[int, int] | None = None
     figures: dict[str, float] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
         """Changes with anything that can change a prediction."""
-        deciding = asdict(self) | {"false_anti": None, "anti_recall": None, "figures": None}
+        deciding = asdict(self) | dict.fromkeys(("false_anti", "anti_recall", "checked", "figures"))
         return f"{self.name}-{hashlib.sha256(json.dumps(deciding).encode()).hexdigest()[:8]}"
 
     @classmethod
@@ -47,7 +48,7 @@ class Settings:
             return cls(**json.loads((folder / SETTINGS_FILE).read_bytes()))
         except (OSError, ValueError, TypeError) as error:
             raise MonitorError(
-                f"{folder} has no valid {SETTINGS_FILE}. Give --model a folder made by `monitor train concerns`."
+                f"{folder} has no valid {SETTINGS_FILE}. Give --model a folder that `monitor train` made."
             ) from error
 
     def write(self, folder: Path) -> None:
@@ -72,8 +73,8 @@ def _download(name: str) -> Path:
         return Path(snapshot_download(name, allow_patterns=["*.json", "*.safetensors", ONNX_FILE]))
     except (OSError, ValueError) as error:
         raise MonitorError(
-            f"{name} is not a folder, and huggingface.co gave no {SETTINGS_FILE} for it. Check the name; a plain "
-            f"encoder must be trained first, with `monitor train concerns --encoder {name}`."
+            f"{name} is not a folder, and huggingface.co gave no {SETTINGS_FILE} for it. Check the name; "
+            f"a plain encoder must be trained first, with `monitor train concerns --encoder {name}`."
         ) from error
 
 

@@ -11,6 +11,7 @@ from monitor.clean import EMAIL, LINK, USER
 
 _PLACEHOLDERS = "|".join(map(re.escape, (USER, LINK, EMAIL)))
 _PLAIN_MARKS = {"’": "'", "‘": "'", "´": "'", "“": '"', "”": '"', "…": "...", "–": "-", "—": "-"}
+_EMOJI_STYLE = "\ufe0f"
 _CT_BERT_WORDS = {USER: " twitteruser ", LINK: " twitterurl ", EMAIL: " "}
 
 
@@ -41,7 +42,8 @@ def _plain_character(found: str) -> str:
         return " "
     if found.isalnum():
         return unicodedata.normalize("NFKC", found)
-    return "" if unicodedata.combining(found) else " "
+    is_mark = unicodedata.category(found)[0] == "M" and found != _EMOJI_STYLE  # accents, Hindi vowels
+    return found if is_mark else " "
 
 
 def _ct_bert_form(found: str) -> str:
