@@ -28,7 +28,7 @@ Json = dict[str, Any]
 
 @dataclass(slots=True)
 class Post:
-    """A post or repost as its platform gave it: accounts are not yet pseudonyms, the text is not yet masked."""
+    """A post or repost as its platform gave it: no pseudonyms yet, and no masking."""
 
     id: str
     text: str  # a repost carries its original's text, or none
@@ -181,3 +181,21 @@ class Score:
     def wire(self) -> Json:
         figures = {"hesitancy": self.hesitancy, "posts": self.posts, "method": self.method}
         return {"user": self.user, **figures, "scored_at": iso(self.scored_at)}
+
+
+@dataclass
+class Tally:
+    """What became of the records read."""
+
+    stored: int = 0
+    duplicate: int = 0
+    filtered: int = 0
+    rejected: int = 0
+
+    @property
+    def read(self) -> int:
+        return self.stored + self.duplicate + self.filtered + self.rejected
+
+    def add(self, other: "Tally") -> None:
+        for name, count in vars(other).items():
+            setattr(self, name, getattr(self, name) + count)

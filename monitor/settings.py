@@ -24,10 +24,21 @@ class Settings:
         # The name goes into Redis keys, key patterns and topic names.
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.dataset):
             raise MonitorError(
-                f"{self.dataset!r} cannot name a dataset. Use up to 64 letters, digits, dots, dashes or underscores."
+                f"{self.dataset!r} cannot name a dataset. Use up to 64 letters, digits and `._-`."
             )
         if unknown := set(self.topics) - set(TOPICS):
             raise MonitorError(f"There is no {unknown.pop()!r} topic. Rename one of: {', '.join(TOPICS)}.")
 
     def topic(self, role: str) -> str:
         return self.topics.get(role, f"{self.dataset}.{role}")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How posts are labelled and what is kept of them."""
+
+    model: str | None = None
+    device: str = "auto"
+    translate: str | None = None
+    retain: int | None = None  # None leaves the dataset's retention as it is; 0 ends it
+    no_users: bool = False

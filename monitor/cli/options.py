@@ -1,0 +1,110 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from monitor.errors import MonitorError
+from monitor.settings import Choices, Settings
+from monitor.times import parse_length
+
+Command = Callable[..., Any]
+
+
+def option(*names: str, **details: Any) -> Callable[[Command], Command]:
+    """An option that can also be given as MONITOR_<NAME>."""
+    variable = "MONITOR_" + names[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(*names, envvar=variable, show_envvar=True, **details)
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for add in reversed(options):
+        command = add(command)
+    return command
+
+
+def store_options(command: Command) -> Command:
+    """Gives the command `settings`."""
+
+    @wraps(command)
+    def run(
+        *args: Any,
+        dataset: str,
+        home: Path | None,
+        redis: str | None,
+        kafka: str | None,
+        topic: tuple[str, ...],
+        **rest: Any,
+    ) -> Any:
+        if not all("=" in pair for pair in topic):
+            raise MonitorError("--topic takes a role and a name, as in --topic posts=raw-tweets.")
+        topics = {role: name for role, _, name in (pair.partition("=") for pair in topic)}
+        key = os.environ.get("MONITOR_KEY") or None  # never an option, which `ps` would show
+        settings = Settings(dataset, home or Settings().home, redis, kafka, topics, key)
+        return command(*args, settings=settings, **rest)
+
+    return with_options(
+        run,
+        option("--dataset", default="default", show_default=True, metavar="NAME", help="Keeps data apart."),
+        option(
+            "--home", type=click.Path(file_okay=False, path_type=Path), help="The embedded store's folder."
+        ),
+        option("--redis", metavar="URL", help="Use this Redis in place of the embedded one."),
+        option("--kafka", metavar="HOST:PORT", help="The Kafka broker."),
+        option("--topic", multiple=True, metavar="ROLE=NAME", help="Rename a topic, as in posts=raw-tweets."),
+    )
+
+
+def model_options(command: Command) -> Command:
+    """Gives the command `model` and `device`."""
+    devices = click.Choice(["auto", "cpu", "cuda", "mps"])
+    return with_options(
+        command,
+        option("--model", metavar="DIR|HUB_NAME", help="A trained model in place of the bundled one."),
+        option("--device", type=devices, default="auto", show_default=True, help="Where a torch model runs."),
+    )
+
+
+translate_option = option(
+    "--translate", metavar="MODEL", help="Translate other languages first, with this model."
+)
+
+
+def pipeline_options(command: Command) -> Command:
+    """Gives the command `choices`."""
+
+    @wraps(command)
+    def run(
+        *args: Any,
+        model: str | None,
+        device: str,
+        translate: str | None,
+        retain: str | None,
+        no_users: bool,
+        **rest: Any,
+    ) -> Any:
+        length = None if retain is None else 0 if retain == "forever" else parse_length(retain)
+        return command(*args, choices=Choices(model, device, translate, length, no_users), **rest)
+
+    return with_options(
+        run,
+        model_options,
+        translate_option,
+        option("--retain", metavar="90d|forever", help="From now on, expire the dataset's older posts."),
+        option(
+            "--no-users", is_flag=True, help="From now on, keep no accounts, graph or scores in the dataset."
+        ),
+    )
+
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    show_default=True,
+)

@@ -1,0 +1,108 @@
+"""The step: clean, classify, store. The worker and the in-process commands both call it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from monitor.analyser import Analyser
+from monitor.intake import Intake
+from monitor.records import Label, Prediction, Record, Rejected, Tally
+from monitor.settings import Choices, Settings
+from monitor.store import Store, erasure, open_store
+from monitor.store.dataset import label_of
+from monitor.store.facts import Conflict
+from monitor.store.rows import NOT_ANALYSED, STANCE_NAMES, Fact, Gone
+from monitor.store.writer import Arrival, Written
+
+BATCH = 2048
+
+
+@dataclass
+class Outcome:
+    """What to publish. A duplicate is here again, since the first try may have died before publishing."""
+
+    labels: list[Label] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    classified: int = 0  # distinct texts, like `cache_hits`
+    cache_hits: int = 0
+
+
+class Pipeline:
+    def __init__(self, store: Store, analyser: Analyser) -> None:
+        self.store, self.analyser = store, analyser
+        self._pseudonyms = store.catalog.pseudonyms
+        self._cache = store.predictions(store.catalog.register(analyser.info))
+        self._bits = {concern: 1 << bit for bit, concern in enumerate(store.catalog.concerns())}
+
+    def step(self, records: Sequence[Record]) -> Outcome:
+        """Safe to repeat. Only a fault of the model or of the store raises, never a record."""
+        intake = Intake(self._pseudonyms)
+        intake.add(records)
+        self.store.catalog.note_origins(intake.origins)
+        outcome, written = self._write(intake.arrivals, intake.texts)
+        self.store.catalog.add_coverage(intake.coverage)
+        self.store.rejected.update({bad.digest: bad.wire() for bad in intake.rejected})
+        # A post that comes after its deletion needs a tombstone too: its own label may be on its way.
+        gone = {key: fact.id for key, fact in intake.arrivals if isinstance(fact, Fact)} | intake.deleted
+        outcome.deleted = [shown for key, shown in gone.items() if written.after[key] is Gone.DELETED]
+        outcome.rejected = intake.rejected
+        outcome.tally = Tally(written.stored, written.duplicate, written.refused, len(intake.rejected))
+        return outcome
+
+    def relabel(self) -> Iterator[Outcome]:
+        """Label with this model every stored post that another one labelled."""
+        for rows in self.store.facts.scan():
+            keys = rows["key"][rows["model"] != self._cache.number].tolist()
+            for at in range(0, len(keys), BATCH):
+                yield self._write(list(self.store.facts.lookup(keys[at : at + BATCH]).items()), {})[0]
+
+    def upkeep(self) -> None:
+        erasure.upkeep(self.store)
+
+    def _write(self, arrivals: list[Arrival], texts: dict[int, str]) -> tuple[Outcome, Written]:
+        outcome = Outcome()
+        said: dict[int, Prediction] = {}
+        written = self.store.writer.write(arrivals, texts, partial(self._label, said, outcome))
+        facts = (state for state in written.after.values() if isinstance(state, Fact))
+        outcome.labels = [label_of(fact, texts, said, self.analyser.info) for fact in facts]
+        return outcome, written
+
+    def _label(
+        self, said: dict[int, Prediction], outcome: Outcome, facts: list[Fact], texts: dict[int, str]
+    ) -> None:
+        wanted = {fact.text for fact in facts} - {0}
+        texts |= self.store.texts.get(wanted - texts.keys())
+        if not wanted <= texts.keys():
+            raise Conflict  # its post was deleted a moment ago
+        languages = {(fact.text, fact.lang): fact.language for fact in facts if fact.text}
+        readable = {
+            pair: lang for pair, lang in languages.items() if self.analyser.reads(texts[pair[0]], lang)
+        }
+
+        cached = self._cache.get({text for text, _ in readable})
+        missing = {text: lang for (text, _), lang in readable.items() if text not in cached}
+        fresh = self.analyser.predict([texts[text] for text in missing], list(missing.values()))
+        # As stored, so that a label is the same whether or not it came from the cache.
+        packed = {text: self._cache.pack(prediction) for text, prediction in zip(missing, fresh, strict=True)}
+        said |= cached | {text: self._cache.unpack(data) for text, data in packed.items()}
+        self.store.texts.put({text: texts[text] for text in wanted - cached.keys()}, packed, self._cache)
+        outcome.classified += len(missing)
+        outcome.cache_hits += len(cached)
+
+        columns = {pair: self._columns(said[pair[0]]) for pair in readable}
+        for fact in facts:
+            fact.model = self._cache.number
+            fact.stance, fact.anti, fact.concerns = columns.get((fact.text, fact.lang), (NOT_ANALYSED, 0, 0))
+
+    def _columns(self, said: Prediction) -> tuple[int, int, int]:
+        concerns = sum(self._bits[concern] for concern in said.concerns)
+        return STANCE_NAMES.index(said.stance), round(said.stance_scores["anti"] * 255), concerns
+
+
+def open_pipeline(settings: Settings, choices: Choices) -> Pipeline:
+    analyser = Analyser(choices.model, choices.device, choices.translate)
+    store = open_store(settings, create=True)
+    erasure.adopt(store, choices.retain, choices.no_users)
+    return Pipeline(store, analyser)

@@ -1,0 +1,178 @@
+"""What a dataset is: its format, key, rules, models, sources and coverage."""
+
+import secrets
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import orjson
+
+from monitor.errors import MonitorError
+from monitor.privacy import Pseudonyms
+from monitor.records import CONCERNS, Coverage, ModelInfo
+from monitor.store.connection import Client, is_cluster
+from monitor.store.keys import DATASETS, dataset_key
+from monitor.store.rows import Fact, Gone, State
+
+FORMAT = 1
+_CLUSTER_SHARDS = 32
+_MOST_CONCERNS = 32  # the bits in a row
+_MOST_MODELS = 256
+_CREATE = "if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('HSET', KEYS[1], unpack(ARGV)) end"
+
+
+def source_code(name: str) -> int:
+    return zlib.crc32(name.encode(errors="replace"))
+
+
+def check_format(found: int, what: str) -> None:
+    if found > FORMAT:
+        raise MonitorError(f"{what} has format {found}; this version reads up to {FORMAT}. Upgrade monitor.")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What may be kept. A commit worked out under an earlier epoch is refused."""
+
+    epoch: int
+    users: bool
+    retain: int | None
+    forgotten: frozenset[int]
+
+    def applied(self, state: State) -> State:
+        if isinstance(state, Gone):
+            return state
+        if not self.forgotten.isdisjoint((state.author, state.author_handle)):
+            return Gone.DELETED
+        if not self.forgotten.isdisjoint((state.target, state.target_handle)):
+            state = replace(state.withdrawn(), target=0, target_handle=0)
+        return state if self.users else _without_accounts(state)
+
+
+def _without_accounts(fact: Fact) -> Fact:
+    return replace(fact, author=0, author_handle=0, target=0, target_handle=0)
+
+
+class Catalog:
+    def __init__(self, client: Client, dataset: str, supplied_key: str | None) -> None:
+        self._client, self._dataset, self._supplied_key = client, dataset, supplied_key
+        self._meta = self._key("meta")
+        self._rules: Rules | None = None
+        self._noted: set[tuple[str, str]] = set()
+
+    def exists(self) -> bool:
+        return bool(self._client.exists(self._meta))
+
+    def create(self) -> None:
+        key = self._supplied_key or secrets.token_hex(32)
+        shards = _CLUSTER_SHARDS if is_cluster(self._client) else 1
+        values = ["format", FORMAT, "shards", shards, "fingerprint", Pseudonyms(key).fingerprint()]
+        self._client.sadd(DATASETS, self._dataset)
+        self._client.eval(_CREATE, 1, self._meta, *values, *([] if self._supplied_key else ["key", key]))
+
+    def open(self) -> int:
+        """Refuse a newer format or a wrong key; give the number of shards."""
+        found, shards = self._client.hmget(self._meta, "format", "shards")
+        check_format(int(found), f"Dataset {self._dataset!r}")
+        if self._supplied_key:
+            _ = self.pseudonyms
+        return int(shards)
+
+    @cached_property
+    def pseudonyms(self) -> Pseudonyms:
+        stored, fingerprint = self._client.hmget(self._meta, "key", "fingerprint")
+        if not (key := self._supplied_key or (stored and stored.decode())):
+            raise MonitorError(
+                f"Dataset {self._dataset!r} was made with your own pseudonym key. Set MONITOR_KEY."
+            )
+        pseudonyms = Pseudonyms(key)
+        if pseudonyms.fingerprint() != fingerprint.decode():
+            fix = "Unset it" if stored else "Set the one it was made with"
+            raise MonitorError(f"MONITOR_KEY is not the pseudonym key of dataset {self._dataset!r}. {fix}.")
+        return pseudonyms
+
+    def rules(self) -> Rules:
+        names = ("fingerprint", "epoch", "no_users", "retain")
+        fingerprint, epoch, no_users, retain = self._client.hmget(self._meta, *names)
+        known = vars(self).get("pseudonyms")
+        if not fingerprint or (known and known.fingerprint() != fingerprint.decode()):
+            raise MonitorError(
+                f"Dataset {self._dataset!r} was deleted while in use. Start the command again."
+            )
+        if not self._rules or self._rules.epoch != int(epoch or 0):
+            forgotten = frozenset(map(int, self._client.smembers(self._key("forgotten"))))
+            self._rules = Rules(int(epoch or 0), not no_users, int(retain or 0) or None, forgotten)
+        return self._rules
+
+    def next_epoch(self) -> int:
+        return self._client.hincrby(self._meta, "epoch")
+
+    def set_retention(self, retain: int) -> None:
+        self._client.hset(self._meta, "retain", retain)
+
+    def drop_users(self) -> None:
+        self._client.hset(self._meta, "no_users", 1)
+
+    def add_forgotten(self, accounts: Iterable[int]) -> None:
+        self._client.sadd(self._key("forgotten"), *accounts)
+
+    def expired_before(self) -> int:
+        return int(self._client.hget(self._meta, "expired_before") or 0)
+
+    def set_expired_before(self, instant: int) -> None:
+        self._client.hset(self._meta, "expired_before", max(instant, self.expired_before()))
+
+    def models(self) -> list[ModelInfo]:
+        """Every model that has labelled here. A row's `model` is a position in this list."""
+        known = {field.name for field in fields(ModelInfo)}
+        return [
+            ModelInfo(**{k: tuple(v) if isinstance(v, list) else v for k, v in entry.items() if k in known})
+            for entry in map(orjson.loads, self._client.lrange(self._key("models"), 0, -1))
+        ]
+
+    def concerns(self) -> tuple[str, ...]:
+        """Every model's concerns, in the order of their bits in a row."""
+        return _concerns_of(self.models()) or CONCERNS
+
+    def register(self, model: ModelInfo) -> int:
+        known = self.models()
+        if model.id not in [other.id for other in known]:
+            if len(_concerns_of([*known, model])) > _MOST_CONCERNS or len(known) >= _MOST_MODELS:
+                limits = f"{_MOST_CONCERNS} different labels and {_MOST_MODELS} models"
+                raise MonitorError(f"A dataset holds up to {limits}. Use another --dataset for this model.")
+            self._client.rpush(self._key("models"), orjson.dumps(model))
+        # Two workers may both have added it: the first entry counts.
+        return [other.id for other in self.models()].index(model.id)
+
+    def note_origins(self, origins: set[tuple[str, str]]) -> None:
+        """Remember pairs of source and platform, which rows hold only as hashes."""
+        if new := origins - self._noted:
+            self._client.sadd(self._key("origins"), *map(orjson.dumps, new))
+            self._noted |= new
+
+    def sources(self) -> dict[int, str]:
+        return {source_code(source): source for source, _ in self._origins()}
+
+    def platforms(self) -> set[str]:
+        return {platform for _, platform in self._origins()}
+
+    def add_coverage(self, spans: Iterable[Coverage]) -> None:
+        for span in spans:
+            member = orjson.dumps([span.source, span.start, span.gap])
+            self._client.zadd(self._key("coverage"), {member: span.end}, gt=True)
+
+    def coverage(self) -> list[Coverage]:
+        found = self._client.zrange(self._key("coverage"), 0, -1, withscores=True)
+        spans = ((*orjson.loads(member), int(end)) for member, end in found)
+        return [Coverage(source, start, end, gap) for source, start, gap, end in spans]
+
+    def _origins(self) -> list[list[str]]:
+        return [orjson.loads(origin) for origin in self._client.smembers(self._key("origins"))]
+
+    def _key(self, name: str) -> str:
+        return dataset_key(self._dataset, name)
+
+
+def _concerns_of(models: list[ModelInfo]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(concern for model in models for concern in model.concerns))

@@ -1,0 +1,111 @@
+"""One dataset in Redis, with its parts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+
+from monitor.errors import MonitorError
+from monitor.privacy import pseudonym
+from monitor.records import Label, ModelInfo, Prediction
+from monitor.settings import Settings
+from monitor.store.catalog import Catalog
+from monitor.store.connection import FAILURES, Client, connect, place
+from monitor.store.counters import Counters
+from monitor.store.facts import Facts
+from monitor.store.keys import DATASETS, Shards, dataset_key
+from monitor.store.rows import Fact
+from monitor.store.table import Table
+from monitor.store.texts import Predictions, Texts
+from monitor.store.writer import Writer
+
+_LOCK_SECONDS = 9
+
+
+class Store:
+    def __init__(self, client: Client, settings: Settings, catalog: Catalog) -> None:
+        self.client, self.settings, self.catalog = client, settings, catalog
+        self.dataset, self.place = settings.dataset, place(settings)
+        self.shards = Shards(client, settings.dataset, catalog.open())
+        self.facts = Facts(self.shards)
+        self.texts = Texts(self.shards)
+        self.counters = Counters(self.shards, self.facts, catalog)
+        self.writer = Writer(self.shards, catalog, self.facts, self.texts)
+        self.rejected = self.table("rejected")  # by digest
+        # People's corrections of labels, by text hash in decimal. Each is erased with its text.
+        self.corrections = self.table("corrections")
+
+    def table(self, name: str) -> Table:
+        return Table(self.client, dataset_key(self.dataset, f"table:{name}"))
+
+    def predictions(self, model: int) -> Predictions:
+        """Those of the model that rows give by this number."""
+        return Predictions(self.shards, model, self.catalog.models()[model])
+
+    def labels(self, keys: Iterable[int]) -> dict[int, Label]:
+        """The label of each post that is held, by key, in the order asked."""
+        held = self.facts.lookup(keys := list(keys))
+        facts = [fact for key in keys if isinstance(fact := held.get(key), Fact)]
+        texts = self.texts.get({fact.text for fact in facts})
+        models = {number: self.predictions(number) for number in {fact.model for fact in facts}}
+        said = {
+            number: by.get({fact.text for fact in facts if fact.model == number})
+            for number, by in models.items()
+        }
+        return {fact.key: label_of(fact, texts, said[fact.model], models[fact.model].model) for fact in facts}
+
+    @contextmanager
+    def lock(self, name: str, wait: float = 0) -> Iterator[bool]:
+        """Gives whether this process holds the lock. It is freed within seconds if the process dies."""
+        lock = self.client.lock(dataset_key(self.dataset, f"lock:{name}"), _LOCK_SECONDS, thread_local=False)
+        if not lock.acquire(blocking_timeout=wait):
+            yield False
+            return
+        done = Event()
+
+        def keep() -> None:
+            while not done.wait(_LOCK_SECONDS / 4):
+                with suppress(*FAILURES):
+                    lock.reacquire()
+
+        Thread(target=keep, daemon=True).start()
+        try:
+            yield True
+        finally:
+            done.set()
+            with suppress(*FAILURES):
+                lock.release()
+
+
+def label_of(fact: Fact, texts: dict[int, str], said: dict[int, Prediction], model: ModelInfo) -> Label:
+    return Label(
+        fact.id,
+        fact.time,
+        pseudonym(fact.author),
+        texts.get(fact.text, ""),
+        said.get(fact.text) if fact.stance else None,
+        model,
+        pseudonym(fact.target),
+        fact.language or None,
+    )
+
+
+def dataset_names(client: Client) -> list[str]:
+    names = sorted(name.decode() for name in client.smembers(DATASETS))
+    return [name for name in names if client.exists(dataset_key(name, "meta"))]
+
+
+def open_store(settings: Settings, create: bool = False, client: Client | None = None) -> Store:
+    client = client or connect(settings)
+    catalog = Catalog(client, settings.dataset, settings.key)
+    if not catalog.exists():
+        if not create:
+            names = dataset_names(client)
+            others = (
+                f"It has: {', '.join(names)}. Choose one with --dataset" if names else "Run `monitor replay`"
+            )
+            raise MonitorError(
+                f"No dataset {settings.dataset!r} in {place(settings)}. {others}, "
+                "or give the --redis or --home that the data went to."
+            )
+        catalog.create()
+    return Store(client, settings, catalog)

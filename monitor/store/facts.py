@@ -1,0 +1,117 @@
+"""Reading and changing the rows. They lie in chunks by hour, so a window is a few bulk reads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from monitor.store.cells import count_changes
+from monitor.store.keys import NUMBER, Shards
+from monitor.store.rows import CHUNK_ROWS, ROW, Fact, Gone, Rows, State
+from monitor.times import HOUR
+
+Change = tuple[State | None, State]  # as read, and as it should be
+_CHUNKS_A_READ = 512
+
+
+class Conflict(Exception):
+    """What a change was worked out from has itself changed. Read again and redo it."""
+
+
+class Facts:
+    def __init__(self, shards: Shards) -> None:
+        self._shards = shards
+        self._client = shards.client
+
+    def lookup(self, keys: Iterable[int]) -> dict[int, State]:
+        return {
+            key: Gone(held) if len(held) == 1 else Fact.unpack(held)
+            for shard, part in self._shards.split(keys).items()
+            for key, held in zip(part, self._shards.ask("lookup", shard, part), strict=True)
+            if held
+        }
+
+    def commit(self, changes: Mapping[int, Change], epoch: int) -> None:
+        """Apply the changes and all that derives from them, atomically in each shard."""
+        for shard, keys in self._shards.split(changes).items():
+            arguments: list[Any] = []
+            for key in keys:
+                old, new = changes[key]
+                place = (new.time // HOUR, new.name) if isinstance(new, Fact) else (0, b"")
+                arguments += (NUMBER.pack(key), _packed(old), _packed(new), *place)
+            arguments += _derived([changes[key] for key in keys])
+            if not self._shards.run("commit", shard, epoch, len(keys), *arguments):
+                raise Conflict
+
+    def revision(self) -> int:
+        """Grows whenever any row changes."""
+        return sum(int(self._client.get(self._shards.key(shard, "revision")) or 0) for shard in self._shards)
+
+    def hours(self) -> list[int]:
+        """The hours since the epoch that hold a post, or once did, in order."""
+        keys = (self._shards.key(shard, "hours") for shard in self._shards)
+        return sorted({int(hour) for key in keys for hour in self._client.hkeys(key)})
+
+    def scan(self, start: int | None = None, end: int | None = None) -> Iterator[Rows]:
+        """The rows with `start <= time < end`, a few megabytes at a time, in no set order."""
+        first, stop = start or 0, 2**62 if end is None else end
+        for rows in self.scan_hours([hour for hour in self.hours() if first - HOUR < hour * HOUR < stop]):
+            inside = (rows["time"] >= first) & (rows["time"] < stop)
+            yield rows if inside.all() else _chosen(rows, inside)
+
+    def rows(self, start: int | None = None, end: int | None = None, columns: Sequence[str] = ()) -> Rows:
+        """All of `scan` in one array. Naming the columns saves memory."""
+        if not columns:
+            return np.frombuffer(bytearray().join(part.data for part in self.scan(start, end)), ROW)
+        narrow = np.dtype([(name, ROW[name]) for name in columns])
+        parts = (part[list(columns)].astype(narrow).data for part in self.scan(start, end))
+        return np.frombuffer(bytearray().join(parts), narrow)
+
+    def scan_hours(self, hours: Sequence[int]) -> Iterator[Rows]:
+        for shard in self._shards if hours else ():
+            sizes = self._client.hmget(self._shards.key(shard, "hours"), hours)
+            chunks = [
+                self._shards.key(shard, f"rows:{hour}:{chunk}")
+                for hour, size in zip(hours, sizes, strict=True)
+                for chunk in range(-(-int(size or 0) // CHUNK_ROWS))
+            ]
+            for at in range(0, len(chunks), _CHUNKS_A_READ):
+                found = self._client.mget(chunks[at : at + _CHUNKS_A_READ])
+                rows = np.frombuffer(b"".join(filter(None, found)), ROW)
+                yield rows if rows["key"].all() else _chosen(rows, rows["key"] != 0)
+
+
+def _chosen(rows: Rows, mask: np.ndarray) -> Rows:
+    # numpy copies plain bytes many times faster than it copies named fields.
+    return rows.view(f"V{ROW.itemsize}")[mask].view(ROW)
+
+
+def _packed(state: State | None) -> bytes:
+    return state.pack() if isinstance(state, Fact) else state.value if state else b""
+
+
+def _derived(changes: list[Change]) -> Iterator[Any]:
+    """Counters, text uses and links, as the commit script takes them."""
+    counted: list[tuple[Fact, int]] = []
+    uses: Counter[int] = Counter()
+    links: Counter[tuple[int, int, int]] = Counter()
+    for old, new in changes:
+        for fact, sign in ((old, -1), (new, 1)):
+            if isinstance(fact, Fact):
+                uses[fact.text] += sign
+                if fact.link:
+                    links[fact.repost, fact.link, fact.key] += sign
+                if new is not Gone.EXPIRED:
+                    counted.append((fact, sign))
+    for (name, cell), amount in count_changes(counted).items():
+        if amount:
+            yield from ("count", name, cell, amount)
+    for text, amount in uses.items():
+        if text and amount:
+            yield from ("text", NUMBER.pack(text), b"", amount)
+    for (repost, link, key), amount in links.items():
+        if amount and repost:
+            yield from ("repost", NUMBER.pack(link), key, amount)
+        elif amount:
+            yield from ("opening", NUMBER.pack(link), NUMBER.pack(key), amount)

@@ -1,0 +1,79 @@
+"""How a dataset's keys are named and spread over shards."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from monitor.store.connection import Client
+
+DATASETS = "monitor:datasets"
+NUMBER = struct.Struct("<q")
+_BUCKETS = 16384
+
+
+def dataset_key(dataset: str, name: str) -> str:
+    return f"monitor:{{{dataset}}}:{name}"
+
+
+def dataset_pattern(dataset: str) -> str:
+    """Matches a dataset's own keys and those of its shards."""
+    return f"monitor:{{{dataset}[:}}]*"
+
+
+@cache
+def _source(script: str) -> str:
+    folder = Path(__file__).parent / "lua"
+    return (folder / "common.lua").read_text() + (folder / f"{script}.lua").read_text()
+
+
+@dataclass(frozen=True)
+class Shards:
+    """A shard's keys share a hash tag, so one script can change them together, on a cluster too.
+
+    Within a shard, small values are gathered in buckets: a key of their own would double their size.
+    """
+
+    client: Client
+    dataset: str
+    count: int
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self.count))
+
+    def key(self, shard: int, name: str) -> str:
+        return f"monitor:{{{self.dataset}:{shard}}}:{name}"
+
+    def of(self, number: int) -> int:
+        return (number >> 32) % self.count
+
+    def split(self, numbers: Iterable[int]) -> dict[int, list[int]]:
+        if self.count == 1:
+            return {0: found} if (found := list(numbers)) else {}
+        parts: dict[int, list[int]] = {}
+        for number in numbers:
+            parts.setdefault(self.of(number), []).append(number)
+        return parts
+
+    def run(self, script: str, shard: int, *arguments: Any) -> Any:
+        call = self.client.register_script(_source(script))
+        return call([self.key(shard, "")], [_BUCKETS // self.count, *arguments])
+
+    def ask(self, script: str, shard: int, numbers: list[int], *arguments: Any) -> list[Any]:
+        """Run a script that answers once for each number, in calls short enough not to block Redis."""
+        answers = []
+        for start in range(0, len(numbers), 4096):
+            part = numbers[start : start + 4096]
+            answers += self.run(script, shard, struct.pack(f"<{len(part)}q", *part), *arguments)
+        return answers
+
+    def gather(self, family: str, numbers: Iterable[int]) -> dict[int, bytes]:
+        """The values that a family of buckets holds for these numbers."""
+        return {
+            number: value
+            for shard, part in self.split(numbers).items()
+            for number, value in zip(part, self.ask("gather", shard, part, family), strict=True)
+            if value is not None
+        }

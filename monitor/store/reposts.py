@@ -1,0 +1,70 @@
+"""Gives a repost its original's text, whichever of the two comes first.
+
+Each side looks for the other only after its own row is committed, so two workers cannot both miss.
+"""
+
+from collections.abc import Mapping
+
+from monitor.store.facts import Facts
+from monitor.store.keys import NUMBER, Shards
+from monitor.store.rows import Fact, Gone, State
+from monitor.store.texts import Texts
+
+OPENING = 32  # characters by which a cut repost finds an original that it does not name
+_MOST_ALIKE = 64  # originals tried for one opening; only a template has more
+
+
+def words_before_cut(text: str) -> str:
+    return text.rpartition(" ")[0]
+
+
+class Reposts:
+    def __init__(self, shards: Shards, facts: Facts, texts: Texts) -> None:
+        self._shards, self._facts, self._texts = shards, facts, texts
+
+    def behind(self, touched: Mapping[int, State], texts: dict[int, str]) -> list[Fact]:
+        """The reposts that these posts are, or have, and that lag behind their original, brought up to date.
+
+        Their texts are added to `texts`.
+        """
+        reposts = [*touched.values(), *self._facts.lookup(self._reposts_of(touched)).values()]
+        linked = [fact for fact in reposts if isinstance(fact, Fact) and fact.repost and fact.link]
+        alike = self._opening_alike({fact.link for fact in linked if fact.link < 0})
+        named = {fact.link for fact in linked if fact.link > 0}
+        originals = self._facts.lookup(named.union(*alike.values()))
+        pairs = [
+            (repost, original)
+            for repost in linked
+            for key in alike.get(repost.link, [repost.link])
+            if isinstance(original := originals.get(key), Fact)
+            and not original.repost
+            and (repost.link < 0 or original.version > repost.version)
+        ]
+        texts |= self._texts.get({fact.text for pair in pairs for fact in pair} - texts.keys())
+        updated = [
+            repost.with_text_of(original)
+            for repost, original in pairs
+            if (original.text in texts or not original.text)
+            and (repost.link > 0 or _continues(texts.get(original.text), texts.get(repost.text)))
+        ]
+        orphans = [fact for fact in linked if originals.get(fact.link) is Gone.DELETED]
+        return updated + [blank for fact in orphans if (blank := fact.withdrawn()).version > fact.version]
+
+    def _reposts_of(self, touched: Mapping[int, State]) -> set[int]:
+        originals = [state for state in touched.values() if isinstance(state, Fact) and not state.repost]
+        links = [key for key, state in touched.items() if state is Gone.DELETED]
+        links += [fact.key for fact in originals] + list({fact.link for fact in originals if fact.link})
+        found = (keys for shard in self._shards for keys in self._shards.ask("reposts", shard, links))
+        return {int(key) for keys in found for key in keys} - touched.keys()
+
+    def _opening_alike(self, openings: set[int]) -> dict[int, list[int]]:
+        alike: dict[int, list[int]] = {opening: [] for opening in openings}
+        for shard in self._shards:
+            found = self._shards.ask("openings", shard, list(alike), _MOST_ALIKE)
+            for keys, members in zip(alike.values(), found, strict=True):
+                keys += (NUMBER.unpack_from(member, NUMBER.size)[0] for member in members)
+        return alike
+
+
+def _continues(whole: str | None, cut: str | None) -> bool:
+    return bool(whole and cut and whole.startswith(words_before_cut(cut)))

@@ -1,0 +1,39 @@
+"""A small named collection of JSON values, for whatever a feature must remember."""
+
+from typing import Any
+
+import orjson
+
+from monitor.store.connection import Client
+
+
+class Table:
+    def __init__(self, client: Client, key: str) -> None:
+        self._client, self._key = client, key
+
+    def __len__(self) -> int:
+        return self._client.hlen(self._key)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        found = self._client.hget(self._key, name)
+        return default if found is None else orjson.loads(found)
+
+    def items(self) -> list[tuple[str, Any]]:
+        found = self._client.hgetall(self._key)
+        return sorted((name.decode(), orjson.loads(value)) for name, value in found.items())
+
+    def put(self, name: str, value: Any) -> None:
+        self.update({name: value})
+
+    def update(self, values: dict[str, Any]) -> None:
+        if values:
+            self._client.hset(
+                self._key, mapping={name: orjson.dumps(value) for name, value in values.items()}
+            )
+
+    def put_new(self, name: str, value: Any) -> bool:
+        """Store the value unless the name has one. True if it was stored."""
+        return bool(self._client.hsetnx(self._key, name, orjson.dumps(value)))
+
+    def delete(self, *names: str) -> int:
+        return self._client.hdel(self._key, *names) if names else 0

@@ -1,0 +1,118 @@
+"""The one way in which rows change: read, combine, label, commit, and redo it if someone came between."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from monitor.store.catalog import Catalog
+from monitor.store.connection import StoreBusy
+from monitor.store.facts import Conflict, Facts
+from monitor.store.keys import Shards, dataset_key
+from monitor.store.reposts import Reposts
+from monitor.store.rows import Fact, Gone, State, combine
+from monitor.store.texts import Texts
+
+Arrival = tuple[int, State]
+# Sets the label of each fact, and stores its text first. It may add to the texts that it is given.
+Labeller = Callable[[list[Fact], dict[int, str]], None]
+
+_PATIENCE_SECONDS = 600
+_PAUSE_SECONDS = 15  # a pause ends by itself if its holder dies
+_RAISE = "if ARGV[1] + 0 > (redis.call('GET', KEYS[1]) or 0) + 0 then redis.call('SET', KEYS[1], ARGV[1]) end"
+
+
+@dataclass
+class Written:
+    before: dict[int, State]  # of the posts that were held
+    after: dict[int, State]  # of every post touched, reposts that followed their original included
+    stored: int = 0
+    duplicate: int = 0
+    refused: int = 0  # deleted, or by a forgotten account
+    texts: dict[int, str] = field(default_factory=dict)
+
+
+class Writer:
+    def __init__(self, shards: Shards, catalog: Catalog, facts: Facts, texts: Texts) -> None:
+        self._shards, self._catalog, self._facts, self._texts = shards, catalog, facts, texts
+        self._reposts = Reposts(shards, facts, texts)
+
+    def write(
+        self, arrivals: Sequence[Arrival], texts: dict[int, str], label: Labeller | None = None
+    ) -> Written:
+        """Safe to repeat, also in several processes. Without a labeller, texts can only be taken away."""
+        written = self._until_committed(arrivals, texts, label)
+        behind = [fact for fact in self._reposts.behind(written.after, texts) if label or not fact.text]
+        if behind:
+            written.after |= self._until_committed([(fact.key, fact) for fact in behind], texts, label).after
+        return written
+
+    def begin_epoch(self) -> None:
+        """Make every writer read the rules and the texts again before its next commit."""
+        epoch = self._catalog.next_epoch()
+        for shard in self._shards:
+            self._shards.client.eval(_RAISE, 1, self._shards.key(shard, "epoch"), epoch)
+
+    @contextmanager
+    def paused(self) -> Iterator[Callable[[], None]]:
+        """Hold all commits back. The holder calls what it is given at least every few seconds."""
+        client, keys = self._shards.client, [self._shards.key(shard, "paused") for shard in self._shards]
+        lock = client.lock(dataset_key(self._shards.dataset, "lock:pause"), timeout=_PAUSE_SECONDS)
+        if not lock.acquire(blocking_timeout=_PATIENCE_SECONDS):
+            raise StoreBusy("Writes are paused, as for a backup. Try again when it has ended.")
+
+        def prolong() -> None:
+            lock.reacquire()
+            for key in keys:
+                client.set(key, 1, ex=_PAUSE_SECONDS)
+
+        try:
+            prolong()
+            yield prolong
+        finally:
+            self.begin_epoch()
+            if lock.owned():
+                client.delete(*keys)
+                lock.release()
+
+    def _until_committed(
+        self, arrivals: Sequence[Arrival], texts: dict[int, str], label: Labeller | None
+    ) -> Written:
+        deadline, wait = time.monotonic() + _PATIENCE_SECONDS, 0.002
+        while True:
+            try:
+                return self._attempt(arrivals, texts, label)
+            except Conflict:
+                if time.monotonic() > deadline:
+                    raise StoreBusy("Writes have been paused for ten minutes. Is a backup running?") from None
+                time.sleep(wait := min(wait * 2, 0.5))
+
+    def _attempt(self, arrivals: Sequence[Arrival], texts: dict[int, str], label: Labeller | None) -> Written:
+        rules = self._catalog.rules()
+        written = Written(self._facts.lookup({key for key, _ in arrivals}), {}, texts=texts)
+        for key, arrival in arrivals:
+            held = written.after.get(key) or written.before.get(key)
+            state = written.after[key] = rules.applied(combine(held, arrival))
+            if state is Gone.DELETED and isinstance(arrival, Fact):
+                written.refused += 1
+            elif _content(state) == _content(held):
+                written.duplicate += 1
+            else:
+                written.stored += 1
+        facts = [state for state in written.after.values() if isinstance(state, Fact)]
+        if label:
+            label(facts, texts)
+        changes = {
+            key: (old, new) for key, new in written.after.items() if (old := written.before.get(key)) != new
+        }
+        try:
+            self._facts.commit(changes, rules.epoch)
+        except Conflict:
+            # The next attempt may not want the texts that this one stored.
+            self._texts.suspect_unused({fact.text for fact in facts if fact.text})
+            raise
+        return written
+
+
+def _content(state: State | None) -> object:
+    return state.text if isinstance(state, Fact) else state
