@@ -1,0 +1,5 @@
+"""Files, datasets, topics and live feeds, each turned into records."""
+
+from monitor.sources.messages import decode
+
+__all__ = ["decode"]

@@ -1,0 +1,1 @@
+"""Each platform's own JSON, turned into records. One module a format."""
