@@ -16,7 +16,7 @@ from monitor.errors import MonitorError
 from monitor.settings import Settings
 
 MECHANISMS = ("SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN")
-MESSAGE_LIMIT = 16 * 2**20  # bytes; above the largest record that the readers accept, with its label
+MESSAGE_LIMIT = 16 * 2**20  # bytes, like the readers' limit for a record
 CONNECT_SECONDS = 6
 
 # Failures are raised, and at debug level the client would log whole posts.

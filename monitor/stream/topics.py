@@ -7,7 +7,12 @@ from contextlib import contextmanager, suppress
 
 from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
-from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, TopicAlreadyExistsError
+from kafka.errors import (
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
+    InvalidPartitionsError,
+    TopicAlreadyExistsError,
+)
 
 from monitor.errors import MonitorError
 from monitor.settings import TOPICS, Settings
@@ -41,17 +46,29 @@ class Topics:
             names = set(self._admin.list_topics())
         return [role for role in TOPICS if self._names[role] in names]
 
-    def create(self, partitions: int = PARTITIONS) -> None:
-        """Create the missing topics. One that exists is left as its owner set it up."""
+    def create(self, partitions: int | None = None) -> None:
+        """Create the missing topics. One that exists keeps its settings, but can get more partitions."""
         existing = self.existing()
         missing = {role: name for role, name in self._names.items() if role not in existing}
         with self._broker.explaining("create the dataset's topics"):
             for role, name in missing.items():
                 configs = {key: str(value) for key, value in (_EVERY_TOPIC | POLICIES[role]).items()}
-                shape = {"num_partitions": partitions if role == "posts" else 1, "configs": configs}
+                shape = {
+                    "num_partitions": partitions or PARTITIONS if role == "posts" else 1,
+                    "configs": configs,
+                }
                 with suppress(TopicAlreadyExistsError):  # another command was quicker
                     self._admin.create_topics({name: shape})
             self._admin.wait_for_topics(list(missing.values()), timeout_ms=30_000)
+            if partitions and partitions > len(self.partitions("posts")):
+                with suppress(InvalidPartitionsError):
+                    self._admin.create_partitions({self._names["posts"]: partitions})
+
+    def wait_for(self, role: str) -> None:
+        while role not in self.existing():
+            time.sleep(0.2)
+        with self._broker.explaining(f"open {self._names[role]}"):
+            self._admin.wait_for_topics([self._names[role]], timeout_ms=30_000)
 
     def delete(self) -> None:
         if names := [self._names[role] for role in self.existing()]:
@@ -65,10 +82,19 @@ class Topics:
             found = self._admin.describe_configs([resource], config_filter="all")["topic"][name]
         return {key: entry["value"] for key, entry in found.items()}
 
-    def expire_after(self, retention: int) -> None:
+    def uncompacted(self) -> list[str]:
+        """The keyed topics, made by someone else, from which a tombstone erases nothing."""
+        keyed = ("labels", "scores")
+        return [self._names[role] for role in keyed if "compact" not in self.policy(role)["cleanup.policy"]]
+
+    def expire_after(self, retention: int | None) -> None:
         """Have Kafka keep posts and labels no longer than the store does."""
-        changes = {"labels": {"cleanup.policy": "compact,delete", "retention.ms": str(retention)}}
-        if not 0 <= int(self.policy("posts")["retention.ms"]) <= retention:
+        policy = self.policy("labels")["cleanup.policy"]
+        changes: dict[str, dict[str, str]] = {}
+        if "compact" in policy:
+            limit = {"cleanup.policy": "compact,delete", "retention.ms": str(retention)}
+            changes["labels"] = limit if retention else {"cleanup.policy": "compact"}
+        if retention and not 0 <= int(self.policy("posts")["retention.ms"]) <= retention:
             changes["posts"] = {"retention.ms": str(retention)}
         resources = [
             ConfigResource(ConfigResourceType.TOPIC, self._names[role], configs)
@@ -83,15 +109,14 @@ class Topics:
             (topic,) = self._admin.describe_topics([name])
         return [TopicPartition(name, part["partition_index"]) for part in topic["partitions"]]
 
-    def backlog(self, group: str | None) -> tuple[int, int]:
-        """How many records the posts topic has ever taken, and how many of them wait for the group."""
+    def backlog(self, group: str | None) -> int:
+        """How many records of the posts topic wait for the group."""
         partitions = self.partitions("posts")
         with self._broker.explaining("report its offsets"):
             done = self._committed(group) if group else {}
             first = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.EARLIEST))
             end = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
-        waiting = sum(end[at].offset - max(first[at].offset, done.get(at, first[at]).offset) for at in end)
-        return sum(last.offset for last in end.values()), waiting
+        return sum(end[at].offset - max(first[at].offset, done.get(at, first[at]).offset) for at in end)
 
     def _committed(self, group: str) -> dict[TopicPartition, OffsetAndMetadata]:
         # A broker that has just started needs a moment to load its groups.

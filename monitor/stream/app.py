@@ -1,0 +1,149 @@
+"""The Faust app, adapted to move whole batches. The only module that touches Faust's internals.
+
+Faust's own path takes each message through a queue, a task and an acknowledgement, which costs more
+than the rest of a cached post's work. It also drops queued messages at a rebalance, and commits past a
+failed batch. Here Faust keeps the group, the connections and the agent, and one rule keeps the offsets
+safe: whatever is fetched is handled, in order, before anything later is committed.
+"""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+import faust
+from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka.errors import KafkaError
+from mode import Service
+
+from monitor.stream.broker import MESSAGE_LIMIT, Broker
+
+BATCH = 1000  # messages
+LINGER = 0.05  # seconds that a part batch waits for more
+SESSION = 10  # seconds until a dead worker's partitions move; Faust's default is 60
+
+Message = tuple[bytes, bytes | None]
+
+# These log tracebacks for outages that the worker reports in one line, and may quote posts.
+for _library in ("faust", "mode", "aiokafka", "asyncio", __name__):
+    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
+
+
+@dataclass
+class Batch:
+    messages: list[ConsumerRecord]
+    contested: bool  # partitions moved while it was gathered, so another worker may have it too
+
+
+class BatchStream(faust.Stream):
+    async def batches(self) -> AsyncIterator[Batch]:
+        """Yield a batch, empty or not, about every second at least. A rebalance waits for the one in hand."""
+        app = cast(App, self.app)
+        while not app.should_stop:
+            messages = await app.fetch(1.0)
+            rebalances, deadline = app.rebalancing_count, time.monotonic() + LINGER
+            while 0 < len(messages) < BATCH and (left := deadline - time.monotonic()) > 0:
+                # Sleeping first lets the broker answer with many messages, not one at a time.
+                await asyncio.sleep(min(left, LINGER / 4))
+                messages += await app.fetch(0.001)
+            async with app.in_hand:
+                yield Batch(messages, app.rebalancing or app.rebalancing_count != rebalances)
+
+
+class App(faust.App):
+    def __init__(self, broker: Broker, group: str) -> None:
+        super().__init__(
+            group,
+            Stream=BatchStream,
+            broker=[f"kafka://{address}" for address in broker.addresses],
+            broker_credentials=_credentials(broker),
+            broker_client_id="monitor",
+            broker_max_poll_records=BATCH,
+            broker_session_timeout=SESSION,
+            broker_heartbeat_interval=1,
+            broker_rebalance_timeout=30,
+            broker_request_timeout=35,
+            consumer_auto_offset_reset="earliest",
+            consumer_max_fetch_size=2**19,  # a partition; a larger message still comes through
+            producer_acks=-1,
+            producer_max_batch_size=2**19,
+            producer_max_request_size=MESSAGE_LIMIT,
+            producer_request_timeout=15,
+            key_serializer="raw",
+            value_serializer="raw",
+            stream_wait_empty=False,
+            table_standby_replicas=0,  # with no tables, this picks the plain round-robin assignor
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+            web_enabled=False,
+        )
+        self.in_hand = asyncio.Lock()
+        self.on_partitions_revoked.connect(self._finish_batch)
+
+    @cached_property
+    def _fetcher(self) -> Any:
+        return Service(loop=self.loop)  # the stream fetches for itself
+
+    def _create_directories(self) -> None:
+        """Faust would leave a folder for its tables in the working directory."""
+
+    async def _finish_batch(self, *_: object, **__: object) -> None:
+        async with self.in_hand:
+            pass
+
+    async def close(self, starting: asyncio.Task[None]) -> None:
+        """Leave the group, so that the other workers need not wait for the session to end."""
+        with suppress(Exception):  # a broker that is away
+            await asyncio.wait_for(self.stop(), 5)
+        starting.cancel()
+
+    async def fetch(self, timeout: float) -> list[ConsumerRecord]:
+        fetched, _ = await cast(Any, self.consumer)._wait_next_records(timeout)
+        return [message for messages in fetched.values() for message in messages]
+
+    async def deliver(self, topic: str, messages: Sequence[Message]) -> None:
+        """Return once Kafka has acknowledged every message. Faust's own `send` only logs a failure."""
+        producer: AIOKafkaProducer = cast(Any, self.producer)._ensure_producer()
+        partitions = sorted(await producer.partitions_for(topic))
+        shares: dict[int, list[Message]] = defaultdict(list)
+        if len(partitions) == 1:
+            shares[partitions[0]] += messages
+        else:
+            for message in messages:
+                shares[self.producer.key_partition(topic, message[0]).partition].append(message)
+        await asyncio.gather(*(_send(producer, topic, *share) for share in shares.items()))
+
+    async def acknowledge(self, batch: Batch) -> bool:
+        """Commit the batch. False if Kafka refused, as it does when the partitions have moved on."""
+        offsets = {TopicPartition(each.topic, each.partition): each.offset + 1 for each in batch.messages}
+        thread = cast(Any, self.consumer)._thread
+        try:
+            await thread.call_thread(thread._ensure_consumer().commit, offsets)
+        except KafkaError:
+            return False
+        return True
+
+
+async def _send(producer: AIOKafkaProducer, topic: str, partition: int, messages: list[Message]) -> None:
+    packed = producer.create_batch()
+    for key, value in messages:
+        while packed.append(key=key, value=value, timestamp=None) is None:
+            await (await producer.send_batch(packed, topic, partition=partition))
+            packed = producer.create_batch()
+    await (await producer.send_batch(packed, topic, partition=partition))
+
+
+def _credentials(broker: Broker) -> Any:
+    if broker.username:
+        return faust.SASLCredentials(
+            username=broker.username,
+            password=broker.password,
+            mechanism=broker.mechanism,
+            ssl_context=broker.tls,
+        )
+    return faust.SSLCredentials(broker.tls) if broker.tls else None

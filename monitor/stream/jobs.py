@@ -1,0 +1,100 @@
+"""The periodic round of scoring and alerts.
+
+Each round is a child process, so that it neither stalls the labelling nor swells the worker's memory.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from threading import Event, Thread
+
+from monitor.settings import Settings
+from monitor.store import Store, open_store
+from monitor.store.connection import FAILURES
+from monitor.stream.failures import explain
+from monitor.stream.flow import STATE
+from monitor.stream.vitals import Vitals, log
+from monitor.times import SECOND, now
+
+
+class Rounds(Thread):
+    def __init__(
+        self, store: Store, vitals: Vitals, every: int, notify: Sequence[str], stopping: Event
+    ) -> None:
+        super().__init__(daemon=True)
+        self._store, self._vitals, self._stopping = store, vitals, stopping
+        self._every, self._notify = every, notify
+
+    def run(self) -> None:
+        pause = self._every
+        while not self._stopping.wait(pause / SECOND):
+            pause = self._every
+            # The agent reports an outage.
+            with suppress(*FAILURES):
+                # Workers share the rounds, so another may have run one lately.
+                since = now() - self._store.table(STATE).get("round_ended", 0)
+                if 0 <= since < self._every:
+                    pause -= since
+                elif not self._vitals.trouble:
+                    self._run_child()
+
+    def _run_child(self) -> None:
+        command = [sys.executable, "-P", "-m", __name__]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+            assert child.stdin and child.stdout
+            with suppress(BrokenPipeError):
+                pickle.dump((self._store.settings, self._notify), child.stdin)  # `ps` would show arguments
+            problem = child.stdout.read().decode(errors="replace").strip()
+            failed = child.wait()
+        if failed and not self._stopping.is_set():
+            self._vitals.failed_rounds.inc()
+            problem = problem or f"Its process ended with status {failed}."
+            log.warning("A scoring round failed: %s The next one will catch up.", problem)
+
+
+def run_round(settings: Settings, notify: Sequence[str]) -> None:
+    from monitor.hesitancy.scorer import score_round
+    from monitor.insights.alerts import raise_alerts
+    from monitor.stream.producer import Publisher
+
+    store = open_store(settings)
+    with store.lock("round") as ours:
+        if not ours:
+            return
+        with Publisher(settings) as publisher:
+            score_round(
+                store,
+                lambda scores: publisher.publish("scores", ((each.user, each.wire()) for each in scores)),
+                lambda users: publisher.publish("scores", ((user, None) for user in users)),
+            )
+            raise_alerts(
+                store,
+                lambda alerts: publisher.publish("alerts", ((each["id"], each) for each in alerts)),
+                notify,
+            )
+        store.table(STATE).put("round_ended", now())
+
+
+def _die_with_worker() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the worker's end closes, however the worker ended
+    os._exit(1)
+
+
+def _child() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.nice(5)
+    try:
+        settings, notify = pickle.load(sys.stdin.buffer)
+        Thread(target=_die_with_worker, daemon=True).start()
+        run_round(settings, notify)
+    except Exception as error:
+        print(explain(error))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _child()

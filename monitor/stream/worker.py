@@ -1,0 +1,187 @@
+"""The worker: a Faust agent that labels the posts topic, with its heartbeat, metrics and periodic rounds."""
+
+import asyncio
+import signal
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from typing import Any, cast
+
+from aiokafka import errors
+from faust import StreamT
+
+from monitor.errors import MonitorError
+from monitor.pipeline import Pipeline, open_pipeline
+from monitor.settings import Choices, Settings
+from monitor.stream.app import App, Batch, BatchStream
+from monitor.stream.broker import Broker, BrokerError
+from monitor.stream.failures import explain
+from monitor.stream.flow import consumer_group
+from monitor.stream.heartbeat import Heartbeat
+from monitor.stream.jobs import Rounds
+from monitor.stream.labeller import Labeller, Outputs, Stopped
+from monitor.stream.topics import open_topics
+from monitor.stream.vitals import Vitals, log, serving
+
+_STUCK_SECONDS = 60  # without a fetch returning, after which the connection is made anew
+
+
+class Worker:
+    def __init__(self, pipeline: Pipeline, vitals: Vitals, metrics: str) -> None:
+        self.stopping = Event()
+        self._settings, self._vitals = pipeline.store.settings, vitals
+        self._broker = Broker.of(self._settings)
+        self._group = consumer_group(pipeline.store)
+        self._heartbeat = Heartbeat(pipeline.store, vitals, self._group, metrics)
+        self._labeller = Labeller(pipeline, vitals, self.stopping)
+        self._thread = ThreadPoolExecutor(1)
+        self._failure: str | None = None
+        self._fetched = 0.0
+
+    async def run(self) -> None:
+        """Until a signal, or a failure that waiting cannot cure."""
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self._stop, number)
+        self._heartbeat.start()
+        while not self.stopping.is_set():
+            try:
+                await asyncio.to_thread(self._broker.knock)
+            except BrokerError:
+                await asyncio.sleep(1)  # the heartbeat reports it
+            else:
+                await self._run_app()
+        self._heartbeat.end(self._failure)
+        if self._failure:
+            raise MonitorError(
+                f"The worker stopped: {self._failure} No post is lost: its batch waits in Kafka."
+            )
+
+    def _stop(self, number: int) -> None:
+        self.stopping.set()
+        signal.signal(number, signal.SIG_DFL)  # a second signal does not wait for the batch
+
+    async def _run_app(self) -> None:
+        """Faust gives up at some broker faults. A new app then starts from the committed offsets."""
+        app = App(self._broker, self._group)
+
+        @app.agent(app.topic(self._settings.topic("posts"), acks=False))
+        async def label(stream: StreamT) -> None:
+            try:
+                async for batch in cast(BatchStream, stream).batches():
+                    if self.stopping.is_set():
+                        break
+                    await self._handle(app, batch)
+            except Exception as error:
+                self._judge(error)
+            # Never return to Faust, which would start the agent again after the messages that it dropped.
+            ended.set()
+            await asyncio.Future()
+
+        ended, self._fetched = asyncio.Event(), time.monotonic()
+        starting = asyncio.create_task(app.start())
+        while not ended.is_set():
+            await asyncio.sleep(0.1)
+            broken = app.crashed or (starting.done() and starting.exception())
+            stuck = time.monotonic() - self._fetched > _STUCK_SECONDS
+            if not app.in_hand.locked() and (self.stopping.is_set() or broken or stuck):
+                break
+        if not self.stopping.is_set():
+            self._vitals.wait_for("Kafka", f"connecting to Kafka at {self._broker} anew", "agent")
+        await app.close(starting)
+
+    def _judge(self, error: Exception) -> None:
+        if isinstance(error, errors.TopicAuthorizationFailedError | errors.GroupAuthorizationFailedError):
+            self._failure = (
+                f"Kafka refused access. Grant this user the dataset's topics and the group {self._group}."
+            )
+        elif isinstance(error, errors.MessageSizeTooLargeError | errors.CorruptRecordException):
+            self._failure = (
+                f"Kafka refused a batch ({type(error).__name__}). Check the topics' max.message.bytes."
+            )
+        elif isinstance(error, Stopped):
+            return
+        elif isinstance(error, errors.KafkaError | errors.ConsumerStoppedError):
+            log.warning("Kafka failed with %s.", type(error).__name__)
+            return
+        else:
+            self._failure = explain(error)
+        self.stopping.set()
+
+    async def _handle(self, app: App, batch: Batch) -> None:
+        if not self._vitals.started:
+            self._vitals.started = True
+            self._heartbeat.hurry()
+            log.info("Ready: reading %s.", self._settings.topic("posts"))
+        if batch.messages:
+            with self._vitals.batch_seconds.time():
+                outputs = await self._off_loop(self._labeller.label, batch.messages)  # 1. store
+                await self._publish(app, outputs)  # 2. publish
+                if not await app.acknowledge(batch) or batch.contested:  # 3. acknowledge
+                    await self._correct(app, batch, outputs)
+        if self._labeller.upkeep_is_due():
+            await self._off_loop(self._labeller.upkeep)
+        self._vitals.carry_on("Kafka", "agent")
+        self._fetched = time.monotonic()
+
+    async def _correct(self, app: App, batch: Batch, published: Outputs) -> None:
+        """Another worker took over meanwhile. Our labels may have landed after its edits and tombstones."""
+        while (latest := await self._off_loop(self._labeller.label, batch.messages, True)) != published:
+            await self._publish(app, published := latest)
+
+    async def _publish(self, app: App, outputs: Outputs) -> None:
+        for role, messages in outputs.items():
+            while messages:
+                try:
+                    await app.deliver(self._settings.topic(role), list(messages.items()))
+                    break
+                except errors.KafkaError as error:
+                    if not (error.retriable or isinstance(error, errors.KafkaTimeoutError)):
+                        raise
+                    self._vitals.wait_for(
+                        "Kafka", f"waiting for Kafka to take {role} ({type(error).__name__})", "agent"
+                    )
+                if self.stopping.is_set():
+                    raise Stopped
+                await asyncio.sleep(0.5)
+
+    async def _off_loop(self, work: Callable[..., Any], *arguments: object) -> Any:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+
+def run_worker(
+    settings: Settings,
+    choices: Choices,
+    *,
+    score_every: int,
+    notify: Sequence[str],
+    metrics: str | None,
+    partitions: int | None,
+) -> None:
+    vitals = Vitals()
+    with serving(vitals, metrics) as url:
+        with open_topics(settings) as topics:
+            topics.create(partitions)
+            pipeline = open_pipeline(settings, choices)
+            # A user without the right to configure topics can still label.
+            try:
+                retain = pipeline.store.catalog.rules().retain
+                if retain or choices.retain is not None:
+                    topics.expire_after(retain)
+                for name in topics.uncompacted():
+                    log.warning(
+                        "Tombstones will not erase anything from %s: set its cleanup.policy to compact.", name
+                    )
+            except BrokerError as error:
+                log.warning("%s", error)
+        log.info(
+            "Labelling with %s into %s. Metrics: %s/metrics",
+            pipeline.analyser.info.id,
+            pipeline.store.place,
+            url,
+        )
+        worker = Worker(pipeline, vitals, url)
+        Rounds(pipeline.store, vitals, score_every, notify, worker.stopping).start()
+        asyncio.run(worker.run())
+    log.info("Stopped. %s.", vitals.summary())
