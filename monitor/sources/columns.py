@@ -87,10 +87,10 @@ def parse_choices(choices: Sequence[str]) -> dict[str, str]:
     return chosen
 
 
-def listed(header: Sequence[object]) -> str:
+def listed(header: Sequence[object], kind: str = "columns") -> str:
     """A header for a message. A file without one starts with a post, which a message must not quote."""
     names = [name for cell in header if (name := str(cell).strip())]
     plain = [name for name in names if len(name) <= 60 and _COLUMN_NAME.fullmatch(name)]
     if not plain or len(plain) < 0.8 * len(names):
-        return "no row of column names"
-    return f"the columns {', '.join(plain[:40])}{' and more' * (len(plain) > 40)}"
+        return f"no names for its {kind}"
+    return f"the {kind} {', '.join(plain[:40])}{' and more' * (len(plain) > 40)}"
