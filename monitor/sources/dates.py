@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
-from monitor.errors import BadRecord
+from monitor.errors import BadRecord, MonitorError
 from monitor.times import DAY, SECOND, millis
 
 DATE_ORDERS = ("dmy", "mdy")
@@ -113,6 +113,18 @@ def platform_time(value: object) -> int:
     if value is None:
         raise BadRecord("the post has no date")
     return Dates().parse(value)
+
+
+def time_zone(name: str) -> tzinfo:
+    """A zone as a user names it: `Europe/London`, `UTC` or `+05:30`."""
+    from zoneinfo import ZoneInfo
+
+    try:
+        return _zone(name.upper()) or ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise MonitorError(
+            f"{name!r} is not a time zone. Give one such as Europe/London or +05:30."
+        ) from None
 
 
 def tweet_time(tweet_id: str) -> int | None:

@@ -11,13 +11,17 @@ from monitor.sources.places import country_code
 
 VACCINE_LIST = "vaccines"  # the term that stands for the ready list
 # Parts of words, so that hashtags and inflections match. "Jab" and "shot" alone are mostly sport and news.
-_VACCINE_STEMS = """vaccin|vacin|vacun|vaksin|vakcin|vax|vacc|immuniz|immunis|inoculat|mrna|jabbed|the jab|
-covid jab|flu jab|covid shot|flu shot|flushot|clot shot|clotshot|booster shot|booster jab|covid booster|
-mmr jab|mmr shot|measles shot|measles jab|pfizer|biontech|zeneca|comirnaty|spikevax|covishield|sinovac|
-sinopharm|sputnik v|gardasil|vaers|impfung|impfstoff|impfpflicht|geimpft|szczepi|txerto|
-вакцин|привив|щеплен|εμβόλι|لقاح|تطعيم|واکسن|חיסון|वैक्सीन|टीकाकरण|টিকা|วัคซีน|vắc xin|疫苗|ワクチン|백신""".replace(
-    "\n", ""
-).split("|")
+_VACCINE_STEMS = (
+    "vaccin", "vacin", "vacun", "vaksin", "vakcin", "vax", "vacc", "immuniz", "immunis", "inoculat",
+    "mrna", "jabbed", "the jab", "covid jab", "flu jab", "covid shot", "flu shot", "flushot",
+    "clot shot", "clotshot", "booster shot", "booster jab", "covid booster", "mmr jab", "mmr shot",
+    "measles shot", "measles jab", "pfizer", "biontech", "zeneca", "comirnaty", "spikevax", "covishield",
+    "sinovac", "sinopharm", "sputnik v", "gardasil", "vaers", "impfung", "impfstoff", "impfpflicht",
+    "geimpft", "szczepi", "txerto", "вакцин", "привив", "щеплен", "εμβόλι",
+    "لقاح", "تطعيم", "واکسن", "חיסון", "वैक्सीन",
+    "टीकाकरण", "টিকা", "วัคซีน", "vắc xin", "疫苗", "ワクチン",
+    "백신",
+)  # fmt: skip
 _REMEMBERED = 500_000
 _FILTERED = Filtered()
 

@@ -1,0 +1,1 @@
+"""Live feeds, followed through restarts and broken connections."""
