@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from monitor.sources.files import describe, read, read_table
-    from monitor.sources.messages import decode
     from monitor.sources.options import Progress, ReadOptions
+    from monitor.sources.topic import decode
 
 __all__ = ["Progress", "ReadOptions", "decode", "describe", "read", "read_table"]
-_MODULES = {"decode": "messages", "Progress": "options", "ReadOptions": "options"}
+_MODULES = {"decode": "topic", "Progress": "options", "ReadOptions": "options"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ _NAMES = {
         note_tweet.text full_text text tweet_text tweet raw_content content contents
         post_text status_text post_content
         tweet_content message body hit_sentence opening_text snippet rendered_content safe_text selftext post
-        comment tweets caption headline""",
+        comment tweets caption""",
     "created_at": """created_at tweet_created_at post_created_at date_time timestamp_utc timestamp tweet_date
         post_date date created_utc created_time created tweet_created date_created published_at published
         published_date publish_date posted_at posted timestamp_ms local_time time""",
@@ -20,13 +20,13 @@ _NAMES = {
     "timezone": "timezone",
     "author": """screen_name user.screen_name author.screen_name author.username user.username username handle
         user_handle author_handle twitter_handle from_user influencer author user account author_name""",
-    "author_id": "author_id user.id_str user_id twitter_author_id x_author_id twitter_id from_user_id",
+    "author_id": "author_id user.id_str user_id twitter_author_id x_author_id from_user_id author.id",
     "repost_of": """repost_of retweeted_username retweet_screen_name retweeted_screen_name retweeted_user
         retweeted_status.user.screen_name retweet.author.username twitter_retweet_of x_repost_of
         retweet_of""",
-    "repost_of_id": "repost_of_id retweeted_user_id retweet_user_id retweeted_status.user.id_str",
+    "repost_of_id": "repost_of_id retweeted_user_id retweet_user_id user_rt_id retweeted_status.user.id_str",
     "original_id": """original_id referenced_tweets.retweeted.id retweeted_status.id_str retweeted_status.id
-        retweet_status_id retweeted_id retweeted_tweet_id""",
+        retweet_status_id retweet_id retweeted_id retweeted_tweet_id""",
     "lang": "lang language tweet_lang language_code tweet_language langs",
     "country": "country_code geo.country_code place.country_code country geo.country place.country",
     "location": "user_location author.location location",

@@ -74,6 +74,8 @@ class Dates:
         micros = int(float("0." + fraction[1:7]) * 1e6) if fraction else 0
         zone = _zone(zone_name)
         if zone_name and not (zone or _zone(offset) or self.zone):
+            if about:
+                return about
             raise BadRecord("the date's time zone has an unclear name; give the zone with --source-tz")
         moment = datetime(day.year, day.month, day.day, hours, int(minute), int(second or 0), micros, zone)
         return self._instant(moment, offset)
@@ -104,7 +106,7 @@ class Dates:
 
     def _instant(self, moment: datetime, offset: str | None) -> int:
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=self.zone or _zone(offset) or UTC)
+            moment = moment.replace(tzinfo=_zone(offset) or self.zone or UTC)
         return millis(moment)
 
 

@@ -35,8 +35,7 @@ def read(
     A file that cannot be read raises `MonitorError`, but only after every record that can be.
     """
     options = options or ReadOptions()
-    source = options.source or ("stdin" if name == "-" else Path(name).resolve().name)
-    source = "".join(filter(str.isprintable, source))
+    source = "".join(filter(str.isprintable, options.source or _source_name(name, options)))[:200]
     records = _each_part(name, options, progress, lambda part: _covered(part, options, source))
     return (
         map(Filter(options.match, options.countries), records)
@@ -60,6 +59,12 @@ def describe(name: str, options: ReadOptions | None = None, rows: int = 5) -> Js
     files = len(locate(name, options))
     described = _each_part(name, options, None, lambda part: iter([_description(part, options, rows)]))
     return {"source": name, "files": files} | next(described)
+
+
+def _source_name(name: str, options: ReadOptions) -> str:
+    if name == "caves" and options.split != "all":
+        return f"caves-{options.split}"
+    return "stdin" if name == "-" else Path(name).absolute().name
 
 
 def _description(part: Part, options: ReadOptions, rows: int) -> Json:

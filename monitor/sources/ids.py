@@ -12,6 +12,7 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 # Exports guard long ids against spreadsheets: '123, ="123", x123 (rtweet), 123t (CAVES).
 _GUARDED = re.compile(r"""=?["']+(\d+)["']*|(?:x|ID[:_] ?)?(\d{15,19})t?""")
 _STATUS_URL = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(\w+)(?:/web)?(?:/status(?:es)?/(\d+))?")
+_NAME_IN_USER = re.compile(r"""['"](?:username|screen_name|handle)['"]: ['"]([\w.-]+)['"]""")
 _EXACT_FLOATS = 10**15
 
 
@@ -28,7 +29,7 @@ def identifier(value: object) -> str | None:
         if guarded := _GUARDED.fullmatch(value):
             return guarded[1] or guarded[2]
         if whole := _WHOLE_NUMBER.fullmatch(value):
-            return whole[1] if len(whole[1]) <= 15 else None
+            return whole[1]
         return None if value in _EMPTY or _SCIENTIFIC.fullmatch(value) else value
     if isinstance(value, float):
         return f"{value:.15g}" if abs(value) < _EXACT_FLOATS else None
@@ -37,8 +38,11 @@ def identifier(value: object) -> str | None:
 
 def account(value: object) -> str | None:
     """An account's handle or id, from either or from the address of its profile or of one of its tweets."""
-    if isinstance(value, str) and "/" in value and (url := _STATUS_URL.match(value.strip())):
-        return None if url[1] == "i" else url[1]
+    if isinstance(value, str):
+        if "/" in value and (url := _STATUS_URL.match(value.strip())):
+            return None if url[1] == "i" else url[1]
+        if value.startswith("{"):  # pandas writes a nested user as Python would print it
+            return named[1] if (named := _NAME_IN_USER.search(value)) else None
     name = identifier(value)
     return (name.lstrip("@") or None) if name else None
 

@@ -2,6 +2,7 @@
 
 RECORD_SIZE = 16 * 2**20  # one message, line, row or element; a page of 500 tweets is about 4 MB
 NESTING = 1024  # levels of JSON: orjson's own limit
+BAD_IN_A_PAGE = 10_000  # bad posts in one record, after which the rest of it is refused
 TEXT_LENGTH = 100_000  # characters; X allows 25,000
 NAME_LENGTH = 512  # characters in an id or an account's name
 EXPANSION = 500  # times a file's own size, once it has unpacked to more than EXPANSION_FLOOR

@@ -1,10 +1,7 @@
 """Records from JSON: the project's own forms, and whichever platform's a message turns out to be."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
-
-import orjson
 
 from monitor.errors import BadRecord
 from monitor.records import Coverage, Deletion, Json, Post, Record, Rejected
@@ -12,33 +9,18 @@ from monitor.sources import limits
 from monitor.sources.checks import check_id, check_name, check_post, check_time, rejected
 from monitor.sources.dates import AmbiguousDate, platform_time
 from monitor.sources.ids import identifier
+from monitor.sources.json_values import NOT_AN_OBJECT, flattened, parse_json
 from monitor.sources.platforms import bluesky, mastodon, snscrape, twitter_v1, twitter_v2, x_web
 from monitor.sources.rows import RowReader
 from monitor.times import now
 
-_POST_KEYS = frozenset(Post.__slots__)
+POST_KEYS = frozenset(Post.__slots__)
 _LISTS = ("statuses", "posts", "feed", "tweets", "results", "items", "records")
-_V2_KEYS = ("referenced_tweets", "edit_history_tweet_ids", "note_tweet", "__twarc")
+_MOST_ENVELOPES = 3
+_V2_KEYS = ("referenced_tweets", "edit_history_tweet_ids", "note_tweet", "public_metrics", "__twarc")
 # What reading a message of the wrong shape raises.
 _MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
-NOT_JSON = "the record is not valid JSON"
-NOT_AN_OBJECT = "the record is not a JSON object"
 NOT_A_POST = "the record is not a post in any known form: a post has at least a text and a date"
-
-
-def parse_json(raw: str | bytes) -> Any:
-    if len(raw) > limits.RECORD_SIZE:
-        raise BadRecord(limits.TOO_LARGE)
-    try:
-        return orjson.loads(raw)
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        return json.loads(raw, strict=False)  # it also takes half an emoji, and pandas's NaN
-    except RecursionError:
-        raise BadRecord(limits.TOO_DEEP) from None
-    except ValueError:
-        raise BadRecord(NOT_JSON) from None
 
 
 class MessageReader:
@@ -48,6 +30,7 @@ class MessageReader:
         self.rows = rows
         self.form = ""  # of the last value read
         self.latest: int | None = None  # the time of the last post
+        self._envelopes = 0  # around the value being read
         self._passes_on = AmbiguousDate if waits_for_date_order else ()
 
     def records(self, value: Any, where: str, read: Callable[[Any], Post] | None = None) -> list[Record]:
@@ -72,14 +55,22 @@ class MessageReader:
     def _each(
         self, values: Iterable[Any], where: str, read: Callable[[Any], Post] | None = None
     ) -> "_Checked":
-        return _Checked(record for value in values for record in self.records(value, where, read))
+        page, bad = _Checked(), 0
+        for value in values:
+            page += (records := self.records(value, where, read))
+            if (bad := bad + sum(isinstance(record, Rejected) for record in records)) > limits.BAD_IN_A_PAGE:
+                page.append(
+                    rejected(f"the record holds over {limits.BAD_IN_A_PAGE:,} bad posts", where, where)
+                )
+                break
+        return page
 
     def _dispatch(self, message: Any, where: str) -> list[Record]:
         if not isinstance(message, dict):
             if isinstance(message, list) and all(isinstance(item, dict) for item in message):
                 return self._each(message, where)
             raise BadRecord(NOT_AN_OBJECT)
-        if _POST_KEYS.issuperset(message) and not isinstance(message.get("author"), dict):
+        if POST_KEYS.issuperset(message) and not isinstance(message.get("author"), dict):
             return [self._flat(message)]
         if message.get("kind") in ("deletion", "coverage", "rejected"):
             self.form = "this project's records"
@@ -87,10 +78,19 @@ class MessageReader:
         for platform in (self._bluesky, self._mastodon, self._twitter):
             if (records := platform(message, where)) is not None:
                 return records
-        flat = flattened(message)
-        if "text" in self.rows.columns(tuple(flat)).layout and not isinstance(message.get("tweets"), list):
-            return [self._flat(flat)]
-        return self._wrapped(message, where)
+        if not (
+            "includes" in message or isinstance(message.get("tweets") or message.get("tweet"), list | dict)
+        ):
+            flat = flattened(message)
+            if "text" in self.rows.columns(tuple(flat)).layout:
+                return [self._flat(flat)]
+        if self._envelopes == _MOST_ENVELOPES:
+            raise BadRecord(NOT_A_POST)
+        self._envelopes += 1
+        try:
+            return self._wrapped(message, where)
+        finally:
+            self._envelopes -= 1
 
     def _flat(self, message: Json) -> Post:
         self.form = "flat JSON"
@@ -176,25 +176,6 @@ class _Checked(list[Record]):
     """Records that need no further check."""
 
 
-def decode(raw: bytes, where: str, source: str = "") -> list[Record]:
-    """The records in one message of the posts topic. Never raises: a bad message becomes `Rejected`."""
-    if not raw or raw.isspace():
-        return []  # a keep-alive
-    try:
-        message = parse_json(raw)
-    except BadRecord as error:
-        return [rejected(error, raw, where)]
-    records = MessageReader(_TOPIC_ROWS).records(message, where)
-    _TOPIC_ROWS.dates.order = None  # one producer's dates say nothing about another's
-    if isinstance(message, dict) and "source" in message and _POST_KEYS.issuperset(message):
-        named = message["source"]
-        source = named[: limits.NAME_LENGTH] if isinstance(named, str) and named.isprintable() else source
-    return from_source(records, source)
-
-
-_TOPIC_ROWS = RowReader()
-
-
 def from_source(records: list[Record], source: str) -> list[Record]:
     for record in records:
         if isinstance(record, Post | Coverage) and not record.source:
@@ -220,14 +201,3 @@ def _is_view(value: Any) -> bool:
         and isinstance(value.get("record") or value.get("value"), dict)
         and str(value.get("uri")).startswith("at://")
     )
-
-
-def flattened(message: Json, prefix: str = "", depth: int = 3) -> Json:
-    """Nested keys as `author.userName`, the way tables name them."""
-    flat = {}
-    for key, value in message.items():
-        if not isinstance(value, dict):
-            flat[prefix + key] = value
-        elif depth > 1:
-            flat |= flattened(value, f"{prefix}{key[:100]}.", depth - 1)
-    return flat

@@ -1,6 +1,6 @@
 """Records from one table or one run of JSON values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,17 +8,13 @@ from monitor.records import Post, Record, Rejected
 from monitor.sources.columns import listed
 from monitor.sources.containers import Part, Unreadable
 from monitor.sources.dates import AmbiguousDate, Dates
-from monitor.sources.messages import (
-    NOT_A_POST,
-    NOT_AN_OBJECT,
-    NOT_JSON,
-    MessageReader,
-    flattened,
-)
+from monitor.sources.json_values import NOT_AN_OBJECT, NOT_JSON, flattened
+from monitor.sources.messages import NOT_A_POST, MessageReader
 from monitor.sources.options import ReadOptions
-from monitor.sources.rows import RowReader, content_id
+from monitor.sources.rows import NO_DATE, Columns, RowReader, content_id
 
 _MOST_HELD = 200_000  # rows that wait for a later one to show what kind of file this is
+_UNKNOWN = (NOT_A_POST, NOT_JSON, NOT_AN_OBJECT, NO_DATE)
 _FORMS = "posts of Twitter, Bluesky or Mastodon, or objects with a text and a date"
 
 
@@ -37,7 +33,8 @@ class PartReader:
             return self._unless_all_unknown(self._in_date_order(None))
         self._check_header(self.part.header)
         self.messages.form = "rows"
-        return self._in_date_order(partial(self._row, self.rows.columns(self.part.header)))
+        read = partial(self._row, self.rows.columns(self.part.header))
+        return self._unless_all_unknown(self._in_date_order(read))
 
     def _check_header(self, header: tuple[str, ...]) -> None:
         layout, found = self.rows.columns(header).layout, f"{self.part.name} has {listed(header)}"
@@ -49,13 +46,8 @@ class PartReader:
                 f"{found}. Expected a header with a column such as text, tweet or content; "
                 "name another with --column text=NAME."
             )
-        if not self._options.text_only and not layout.keys() & {"created_at", "id", "url"}:
-            raise Unreadable(
-                f"{found}. Expected a column of dates, such as created_at or date, or of tweet ids; "
-                "name another with --column created_at=NAME."
-            )
 
-    def _row(self, columns: Any, cells: list[Any]) -> Post:
+    def _row(self, columns: Columns, cells: list[Any]) -> Post:
         post = self.rows.post(columns, cells)
         # A spreadsheet keeps 15 digits of a number and writes zeros for the rest.
         if post.id.endswith("000") and len(post.id) > 15 and post.id.isdecimal():
@@ -64,7 +56,7 @@ class PartReader:
                 post.id = content_id(post)
         return post
 
-    def _in_date_order(self, read: Any) -> Iterator[Record]:
+    def _in_date_order(self, read: Callable[[Any], Post] | None) -> Iterator[Record]:
         """Rows dated like 03/04/2021 wait until another shows whether the day or the month comes first."""
         waiting: list[tuple[str, Any]] = []
         column = ""
@@ -94,23 +86,22 @@ class PartReader:
             )
 
     def _unless_all_unknown(self, records: Iterator[Record]) -> Iterator[Record]:
-        """A file of some other JSON gets one message, instead of a rejection for each line."""
-        unknown = []
+        """A file of something else gets one message, instead of a rejection for each line."""
+        unknown: list[Any] = []
         for record in records:
             unknown.append(record)
-            is_unknown = isinstance(record, Rejected) and record.reason in (
-                NOT_A_POST,
-                NOT_JSON,
-                NOT_AN_OBJECT,
-            )
-            if not is_unknown or len(unknown) > _MOST_HELD:
+            if not (isinstance(record, Rejected) and record.reason in _UNKNOWN) or len(unknown) > _MOST_HELD:
                 yield from unknown
                 yield from records
                 return
-        if unknown and self.keys:
-            raise Unreadable(
-                f"{self.part.name} has JSON objects with {listed(self.keys, 'keys')}. Expected {_FORMS}; "
-                "name their keys with --column text=KEY --column created_at=KEY."
-            )
-        if unknown:
+        if not unknown:
+            return
+        if not self.keys:
             raise Unreadable(f"{self.part.name} holds no valid JSON object. Expected {_FORMS}.")
+        found = f"{self.part.name} has {listed(self.keys, 'columns' if self.part.header else 'keys')}"
+        if all(record.reason != NO_DATE for record in unknown):
+            raise Unreadable(f"{found}. Expected {_FORMS}; name the text's key with --column text=KEY.")
+        raise Unreadable(
+            f"{found}. Expected dates, in a column such as created_at or date, or whole tweet ids; "
+            "name another column with --column created_at=NAME."
+        )

@@ -33,7 +33,7 @@ def country_of_place(place: object) -> str | None:
 @lru_cache(maxsize=1024)
 def _country(country: str) -> str | None:
     known = _gazetteer()
-    return known.codes.get(country.strip().upper()) or known.names.get(_fold(country))
+    return known.codes.get(_fold(country).upper()) or known.names.get(_fold(country))
 
 
 @lru_cache(maxsize=2**16)

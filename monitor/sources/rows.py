@@ -16,6 +16,7 @@ from monitor.sources.places import country_code, country_of_place
 from monitor.sources.platforms.tweets import as_version
 
 UNDATED = 0  # the time of a post without one, when only texts are asked for
+NO_DATE = "the post has no date, and no tweet id to take one from"
 
 _HAS_CLOCK = re.compile(r"\d:\d|^\d{9,}")
 _BARE_REPOST_PREFIX = re.compile(r"^(RT @\w+) (?!:)")
@@ -61,13 +62,14 @@ class RowReader:
             post.author_id = identifier(row["author_id"])
             post.author = post.author or post.author_id
         if "repost_of" in row or "repost_of_id" in row or "original_id" in row:
-            post.repost_of_id = identifier(get("repost_of_id"))
-            post.repost_of = account(get("repost_of")) or post.repost_of_id
-            post.original_id = identifier(get("original_id")) or tweet_in(get("repost_of"))
+            post.repost_of_id = _unless_no(identifier(get("repost_of_id")))
+            post.repost_of = _unless_no(account(get("repost_of"))) or post.repost_of_id
+            post.original_id = _unless_no(identifier(get("original_id"))) or tweet_in(get("repost_of"))
         post.text = _text(row, columns, cells, post)
         post.country = country_code(get("country")) or country_of_place(get("location"))
-        if "platform" in row and (platform := str(row["platform"]).strip().lower()) not in ("twitter", "x"):
-            post.platform = platform
+        if "platform" in row:
+            platform = str(row["platform"]).strip().lower()
+            post.platform = "" if platform == "x" or "twitter" in platform else platform
         post.id = identifier(get("id")) or _id_in_address(get("url"), post.author) or ""
         try:
             self._set_times(post, row)
@@ -88,7 +90,7 @@ class RowReader:
         written = row.get("created_at")
         if written is None:
             if by_id is None:
-                raise BadRecord("the post has no date, and no tweet id to take one from")
+                raise BadRecord(NO_DATE)
             post.created_at = by_id
         else:
             if "time" in row and row["time"] is not written:
@@ -121,6 +123,11 @@ def _text(row: dict[str, Any], columns: Columns, cells: Sequence[Any], post: Pos
     if post.repost_of:
         text = _BARE_REPOST_PREFIX.sub(r"\1: ", text)  # Brandwatch leaves out the colon
     return text
+
+
+def _unless_no(name: str | None) -> str | None:
+    """Some exports fill the repost columns of an original post."""
+    return None if name in ("-", "0", "-1", "False", "FALSE", "false") else name
 
 
 def _id_in_address(url: object, author: str | None) -> str | None:

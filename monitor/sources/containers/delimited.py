@@ -97,7 +97,7 @@ def _rows(name: str, lines: _Lines, sign: str, width: int) -> Iterator[tuple[str
         except csv.Error:
             yield where, _badly_quoted(lines, sign, width, where)
             continue
-        if len(row) != width and len(lines.taken) > 1:  # two stray marks, some rows apart
+        if len(lines.taken) > 1 and width > 1 and any(row[width:]):  # two stray marks, some rows apart
             yield where, _badly_quoted(lines, sign, width, where)
         elif any(map(has_stray_bytes, lines.taken)):
             yield where, rejected(NOT_UTF8, row, where)

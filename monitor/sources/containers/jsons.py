@@ -11,11 +11,11 @@ from monitor.errors import BadRecord
 from monitor.sources import limits
 from monitor.sources.checks import rejected
 from monitor.sources.containers.lines import NOT_UTF8, Oversized, has_stray_bytes
-from monitor.sources.messages import NOT_AN_OBJECT, parse_json
+from monitor.sources.json_values import NOT_AN_OBJECT, parse_json
 
 _CHUNK = 2**18
 _BETWEEN = re.compile(r"[\s,\[\]]*")
-_STRUCTURE = re.compile(r'\\.?|["{}]', re.DOTALL)
+_STRUCTURE = re.compile(r'\\.?|["{}]|\n(?=\{)', re.DOTALL)
 
 
 def lines(name: str, text: Iterator[str], first_number: int) -> Iterator[tuple[str, Any]]:
@@ -94,9 +94,9 @@ class _Buffer:
                     skip = 1
                 elif not quoted and sign in "{}":
                     depth += 1 if sign == "{" else -1
-                    if closed := depth == 0:
-                        self._at = mark.end()
-                        break
+                if closed := depth == 0 or (quoted and sign == "\n"):  # the latter was cut short
+                    self._at = mark.end()
+                    break
             if size <= limits.RECORD_SIZE:
                 pieces.append(self._chunk[start : self._at])
                 size += self._at - start

@@ -23,9 +23,9 @@ def parts(member: Member, options: ReadOptions) -> Iterator[Part]:
     # Bytes that are not UTF-8 stay recognisable, so that their record alone is refused.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     text = io.TextIOWrapper(member.stream, encoding, errors, newline="")
-    blank_lines = 0
-    while (first := _line(text)).isspace():
-        blank_lines += 1
+    skipped = 0
+    while (first := _line(text)).isspace() or first.startswith(("```", "//")):
+        skipped += 1
     if not first:
         return
     head = [first.removeprefix("\ufeff")]
@@ -37,9 +37,9 @@ def parts(member: Member, options: ReadOptions) -> Iterator[Part]:
         return
     lines = whole_lines(chain(head, iter(lambda: _line(text), "")))
     if form == "lines":
-        yield Part(member.name, "JSON Lines", jsons.lines(member.name, lines, blank_lines + 1))
+        yield Part(member.name, "JSON Lines", jsons.lines(member.name, lines, skipped + 1))
     else:
-        yield delimited.part(member.name, lines, blank_lines, options)
+        yield delimited.part(member.name, lines, skipped, options)
 
 
 def _line(text: TextIO) -> str:
@@ -49,7 +49,7 @@ def _line(text: TextIO) -> str:
 def _form(name: str, head: list[str], text: TextIO) -> str:
     """Reads a second line into `head` only if it must: on a pipe it may be long in coming."""
     first = head[0].strip()
-    if _ARRAY.match(first):
+    if _ARRAY.match(first) and (not first.endswith("]") or len(first) >= limits.RECORD_SIZE):
         return "documents"
     if first.startswith("{"):
         try:
@@ -58,6 +58,8 @@ def _form(name: str, head: list[str], text: TextIO) -> str:
             pass
     if second := _line(text):
         head.append(second)
+    if _ARRAY.match(first) and not second.startswith("{"):
+        return "documents"
     if first.startswith("{"):
         indented = first == "{" or second.lstrip(" \t").startswith('"')
         return "documents" if indented else "lines"

@@ -7,7 +7,7 @@ from datetime import date, time
 from itertools import chain, islice
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from monitor.sources import limits
 from monitor.sources.columns import layout_of
@@ -16,8 +16,8 @@ from monitor.sources.containers.archives import Member
 from monitor.sources.containers.tables import HEAD_ROWS, data_rows, find_header, header_of
 from monitor.sources.options import Progress, ReadOptions
 
-_CELL_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
-_CELL_ROW = re.compile(rb"""r=["'][A-Za-z]*(\d{4,10})["']""")
+_CELL_COLUMN = re.compile(rb""" r=["']([A-Za-z]{1,7})\d""")
+_CELL_ROW = re.compile(rb""" r=["'][A-Za-z]*(\d{4,10})["']""")
 
 
 def parts(member: Member, options: ReadOptions, progress: Progress) -> Iterator[Part]:
@@ -26,7 +26,8 @@ def parts(member: Member, options: ReadOptions, progress: Progress) -> Iterator[
     member.stream.seek(0)
     try:
         workbook = CalamineWorkbook.from_filelike(member.stream)
-        sheets = (workbook.get_sheet_by_name(name) for name in workbook.sheet_names)
+        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets = map(workbook.get_sheet_by_name, names)
         tables = (_part(member.name, sheet, options, progress) for sheet in sheets if sheet.height)
         first, found = None, False
         for table in tables:
@@ -67,7 +68,7 @@ def _check_size(member: Member) -> None:
     """The library holds a sheet as a full grid, so one far-off cell in a small file can exhaust memory."""
     with zipfile.ZipFile(member.stream) as archive:
         member.count(sum(entry.file_size for entry in archive.infolist()))
-        for entry in archive.infolist():
+        for entry in (entry for entry in archive.infolist() if "sharedStrings" not in entry.filename):
             with archive.open(entry) as content:
                 if _grid_size(content) > limits.SHEET_CELLS:
                     raise Unreadable(

@@ -12,8 +12,9 @@ from websockets.typing import Subprotocol
 from monitor.errors import BadRecord
 from monitor.sources import limits
 from monitor.sources.checks import check_time, rejected
+from monitor.sources.json_values import parse_json
 from monitor.sources.live.feed import TIMEOUT, Cursor, Step, address, frames
-from monitor.sources.messages import MessageReader, parse_json
+from monitor.sources.messages import MessageReader
 from monitor.sources.platforms import bluesky
 from monitor.sources.rows import RowReader
 from monitor.times import MINUTE
@@ -48,7 +49,7 @@ class Jetstream:
                 heard = heard if frame is None else time.monotonic()
 
     def _resume(self, cursor: Cursor | None) -> ClientConnection:
-        """Both forms take a time. A v2 sequence number is exact, but holds only on its server, for a while."""
+        """Both forms take a time. A v2 sequence number is exact, but only on its server and for a while."""
         if cursor is None:
             return self._connect(None)
         host, _, sequence = cursor.position.partition(" ")

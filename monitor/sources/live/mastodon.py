@@ -14,9 +14,11 @@ from websockets.sync.client import ClientConnection, connect
 from monitor.errors import BadRecord, MonitorError
 from monitor.records import Post, Record
 from monitor.sources import limits
+from monitor.sources.json_values import parse_json
 from monitor.sources.live.feed import TIMEOUT, Cursor, Step, address, frames
-from monitor.sources.messages import MessageReader, decode, parse_json
+from monitor.sources.messages import MessageReader
 from monitor.sources.rows import RowReader
+from monitor.sources.topic import decode
 from monitor.times import now
 
 TOKEN_VARIABLE = "MONITOR_MASTODON_TOKEN"
