@@ -1,0 +1,66 @@
+"""Pieces that the views' tables share."""
+
+from typing import TYPE_CHECKING
+
+from monitor.cli.output import console, note
+from monitor.records import Json
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_LEAD = 24  # characters kept before the first mark, when a post is cut to fit
+VERDICT_STYLES = {"new": "bold magenta", "rising": "bold red", "falling": "blue"}
+
+
+def draw_heading(title: str, record: Json) -> None:
+    facets = "".join(f", {name} {' or '.join(values)}" for name, values in record["facets"].items())
+    model = f", model {record['model']}" if record["model"] else ""
+    out = console()
+    out.print(f"{title}: {record['period']}{facets}", style="bold", soft_wrap=True)
+    out.print(f"Dataset {record['dataset']} in {record['store']}{model}", style="dim", soft_wrap=True)
+
+
+def draw_notes(record: Json) -> None:
+    for line in _note_lines(record):
+        console().print(line, style="yellow", soft_wrap=True)
+
+
+def notes_beside_csv(output_format: str, record: Json) -> None:
+    """CSV has no place for notes, so they go to standard error."""
+    for line in _note_lines(record) if output_format == "csv" else ():
+        note(line)
+
+
+def _note_lines(record: Json) -> list[str]:
+    return [f"Note: {found['text']} {found['hint']}".strip() for found in record["notes"]]
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "-"
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def percent_range(figures: Json) -> str:
+    return "" if figures["low"] is None else f"{100 * figures['low']:.0f}–{figures['high']:.0%}"
+
+
+def bar(fraction: float, width: int) -> str:
+    whole, part = divmod(round(fraction * width * 8), 8)
+    return ("█" * whole + _EIGHTHS[part]).rstrip()
+
+
+def post_text(post: Json | None, width: int | None = None) -> "Text":
+    """With its evidence marked. Cut to `width`, it keeps the first mark in sight."""
+    from rich.text import Text
+
+    if not post:
+        return Text()
+    text = Text.assemble(*((part, "bold underline" if marked else "") for part, marked in post["parts"]))
+    if width and len(text) > width:
+        begin, end = post["highlights"][0] if post["highlights"] else (0, 0)
+        if end >= width and (cut := post["text"].rfind(" ", 0, max(begin - min(_LEAD, width // 4), 0))) > 0:
+            text = Text("…") + text[cut + 1 :]
+        text.truncate(width, overflow="ellipsis")
+    return text

@@ -1,0 +1,50 @@
+"""`monitor posts`."""
+
+import click
+
+from monitor.cli import drawing
+from monitor.cli.options import format_option, store_options
+from monitor.cli.output import console, counted, show
+from monitor.cli.view_options import view_options, wanted_options
+from monitor.insights import posts as insight
+from monitor.insights.query import Query
+from monitor.insights.view import View
+from monitor.records import Json
+from monitor.settings import Settings
+from monitor.store import open_store
+
+_COLUMNS = ("id", "created_at", "stance", "concerns", "posts", "reposts", "authors", "text", "evidence")
+
+
+@click.command()
+@view_options()
+@wanted_options
+@click.option("--sort", type=click.Choice(insight.ORDERS), default="shared", show_default=True)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@format_option
+@store_options
+def posts(
+    settings: Settings, query: Query, wanted: insight.Wanted, sort: str, limit: int, output_format: str
+) -> None:
+    """Read the posts behind a figure, of any stance. Reposts are folded into a count."""
+    view = View(open_store(settings), query)
+    record = insight.posts(view, wanted, sort, limit)
+    show(output_format, record, record["results"], lambda: _draw(record), _COLUMNS)
+    drawing.notes_beside_csv(output_format, record)
+
+
+def _draw(record: Json) -> None:
+    out = console()
+    drawing.draw_heading("Posts", record)
+    shown = f", of which {len(record['results']):,} are shown" * (len(record["results"]) < record["texts"])
+    matching = f"{record['matching']:,} of {record['posts']:,} {record['count']} match"
+    out.print(f"{matching}: {counted(record['texts'], 'different text')}{shown}.\n")
+    for post in record["results"]:
+        facts = [post["when"], post["stance"] or "not analysed", ", ".join(post["concerns"])]
+        if post["reposts"]:
+            facts.append(counted(post["reposts"], "repost"))
+        if (copies := post["posts"] - post["reposts"]) > 1:
+            facts.append(f"posted {copies:,} times")
+        out.print(" · ".join(filter(None, facts)), style="dim")
+        out.print(drawing.post_text(post), end="\n\n")
+    drawing.draw_notes(record)

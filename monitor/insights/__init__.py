@@ -1,0 +1,1 @@
+"""Questions answered as plain records. The command line, the dashboard and the report only show them."""
