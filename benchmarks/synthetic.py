@@ -48,7 +48,7 @@ def posts(count: int, seed: int = 0, days: int = 70, users: int | None = None) -
         numbers = np.arange(start, min(start + 10_000, count))
         authors = random.integers(0, users, len(numbers)).tolist()
         # A repost is of a post from outside the stream, at a heavy-tailed distance from a recent one.
-        spread = random.pareto(0.11, len(numbers)).clip(max=10**12).astype(np.int64) % 30_000
+        spread = random.pareto(0.15, len(numbers)).clip(max=10**12).astype(np.int64) % 30_000
         originals = numbers // 30_000 * 30_000 + spread + 10**9 * (seed + 1)
         reposts = random.random(len(numbers)) < 0.7
         for number, author, original, repost in zip(
@@ -132,8 +132,10 @@ def fill(settings: Settings, count: int, users: int | None, days: int) -> None:
             milestone *= 10
             cpu, memory = server()
             click.echo(
-                f"{done:>11,} posts, {texts / done:.0%} distinct texts: {own / done * 1e6:.0f} µs a post in Python, "
-                f"{(cpu - server_before) / done * 1e6:.0f} µs in Redis, {(memory - memory_before) / done:.0f} MB a million"
+                f"{done:>11,} posts, {texts / done:.0%} distinct texts: "
+                f"{own / done * 1e6:.0f} µs a post in Python, "
+                f"{(cpu - server_before) / done * 1e6:.0f} µs in Redis, "
+                f"{(memory - memory_before) / done:.0f} MB a million"
             )
     pipeline.step([Coverage("synthetic", END - days * DAY, END - 1)])
 

@@ -58,6 +58,10 @@ class Pipeline:
             for at in range(0, len(keys), BATCH):
                 yield self._write(list(self.store.facts.lookup(keys[at : at + BATCH]).items()), {})[0]
 
+    def labelled_by_others(self) -> int:
+        cells = self.store.counters.everything()
+        return int(cells["count"][cells["model"] != self._cache.number].sum())
+
     def upkeep(self) -> None:
         erasure.upkeep(self.store)
 

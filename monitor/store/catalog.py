@@ -14,6 +14,7 @@ from monitor.records import CONCERNS, Coverage, ModelInfo
 from monitor.store.connection import Client, is_cluster
 from monitor.store.keys import DATASETS, dataset_key
 from monitor.store.rows import Fact, Gone, State
+from monitor.times import now
 
 FORMAT = 1
 _CLUSTER_SHARDS = 32
@@ -68,6 +69,7 @@ class Catalog:
         key = self._supplied_key or secrets.token_hex(32)
         shards = _CLUSTER_SHARDS if is_cluster(self._client) else 1
         values = ["format", FORMAT, "shards", shards, "fingerprint", Pseudonyms(key).fingerprint()]
+        values += ["epoch", now()]  # above any of an earlier dataset with this name
         self._client.sadd(DATASETS, self._dataset)
         self._client.eval(_CREATE, 1, self._meta, *values, *([] if self._supplied_key else ["key", key]))
 
@@ -105,8 +107,8 @@ class Catalog:
             self._rules = Rules(int(epoch or 0), not no_users, int(retain or 0) or None, forgotten)
         return self._rules
 
-    def next_epoch(self) -> int:
-        return self._client.hincrby(self._meta, "epoch")
+    def next_epoch(self) -> None:
+        self._client.hincrby(self._meta, "epoch")
 
     def set_retention(self, retain: int) -> None:
         self._client.hset(self._meta, "retain", retain)

@@ -108,4 +108,7 @@ def open_store(settings: Settings, create: bool = False, client: Client | None =
                 "or give the --redis or --home that the data went to."
             )
         catalog.create()
-    return Store(client, settings, catalog)
+    store = Store(client, settings, catalog)
+    if create:
+        store.writer.open_shards()
+    return store

@@ -29,6 +29,7 @@ _CONFIG = {
     "loglevel": "warning",
     "save": "",
     "appendonly": "yes",
+    "rdbcompression": "no",  # so that an erasure can be checked with grep
     "appendfsync": "always",
     # The store's buckets stay in Redis's compact encodings, at a third of the memory.
     "hash-max-listpack-entries": "2048",
@@ -66,7 +67,6 @@ def _stop_server(pid: int, lock: IO[bytes]) -> None:
 
 
 def keep(binary: str, linger: float) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     pid, clients = 0, Path(CLIENTS_LOCK)
     # Opened now, so that the server can be stopped even if its folder is deleted.
     with open(_SERVER_LOCK, "ab") as server_lock:

@@ -19,7 +19,9 @@ Labeller = Callable[[list[Fact], dict[int, str]], None]
 
 _PATIENCE_SECONDS = 600
 _PAUSE_SECONDS = 15  # a pause ends by itself if its holder dies
-_RAISE = "if ARGV[1] + 0 > (redis.call('GET', KEYS[1]) or 0) + 0 then redis.call('SET', KEYS[1], ARGV[1]) end"
+_RAISE = (
+    "if ARGV[1] + 0 > (redis.call('GET', KEYS[1]) or -1) + 0 then redis.call('SET', KEYS[1], ARGV[1]) end"
+)
 
 
 @dataclass
@@ -49,7 +51,12 @@ class Writer:
 
     def begin_epoch(self) -> None:
         """Make every writer read the rules and the texts again before its next commit."""
-        epoch = self._catalog.next_epoch()
+        self._catalog.next_epoch()
+        self.open_shards()
+
+    def open_shards(self) -> None:
+        """A shard takes commits only from writers that know its epoch, and none once its dataset is deleted."""
+        epoch = self._catalog.rules().epoch
         for shard in self._shards:
             self._shards.client.eval(_RAISE, 1, self._shards.key(shard, "epoch"), epoch)
 

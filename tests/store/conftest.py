@@ -14,7 +14,7 @@ def new_pipeline(request, new_settings):
         settings = new_settings(key="shared")
         client = open_store(settings, create=True).client
         client.hset(dataset_key(settings.dataset, "meta"), "shards", request.param)
-        return Pipeline(open_store(settings, client=client), KeywordAnalyser())
+        return Pipeline(open_store(settings, create=True, client=client), KeywordAnalyser())
 
     return make
 

@@ -4,7 +4,7 @@ local derived = 4 + 5 * tonumber(ARGV[3])
 local EMPTY = ('\0'):rep(ROW)
 
 if redis.call('EXISTS', prefix .. 'paused') == 1 then return 0 end
-if tonumber(ARGV[2]) < tonumber(redis.call('GET', prefix .. 'epoch') or 0) then return 0 end
+if tonumber(ARGV[2]) < tonumber(redis.call('GET', prefix .. 'epoch') or math.huge) then return 0 end
 local entries = {}
 for at = 4, derived - 1, 5 do
   local row, entry = held(ARGV[at])

@@ -1,0 +1,88 @@
+"""`monitor datasets`: list, delete, back up and restore."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from monitor.cli.options import format_option, store_options
+from monitor.cli.output import console, counted, note, show, table
+from monitor.settings import Settings
+from monitor.store import Store, archive, open_store
+from monitor.store.connection import connect, place
+from monitor.store.dataset import dataset_names
+
+
+def _posts(store: Store) -> int:
+    return int(store.counters.everything()["count"].sum())
+
+
+@click.group(invoke_without_command=True)
+@store_options
+@format_option
+def datasets(settings: Settings, output_format: str) -> None:
+    """List the datasets with their size."""
+    context = click.get_current_context()
+    if context.invoked_subcommand:
+        # Options typed before the subcommand's name hold for it too.
+        typed = click.core.ParameterSource.COMMANDLINE
+        given = {
+            name: value
+            for name, value in context.params.items()
+            if context.get_parameter_source(name) is typed
+        }
+        context.default_map = {context.invoked_subcommand: given}
+        return
+    client = connect(settings)
+    stores = [
+        open_store(replace(settings, dataset=name, key=None), client=client) for name in dataset_names(client)
+    ]
+    rows = [
+        {"dataset": store.dataset, "posts": _posts(store), "bytes": archive.size(store)} for store in stores
+    ]
+
+    def draw() -> None:
+        listing = table("Dataset", ">Posts", ">Memory")
+        for store, row in zip(stores, rows, strict=True):
+            listing.add_row(store.dataset, f"{row['posts']:,}", f"{row['bytes'] / 1e6:,.1f} MB")
+        console().print(listing if rows else f"No datasets in {place(settings)}. `monitor demo` makes one.")
+
+    show(output_format, rows, rows, draw, ("dataset", "posts", "bytes"))
+
+
+@datasets.command()
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@store_options
+def delete(settings: Settings, name: str, yes: bool) -> None:
+    """Delete the dataset NAME for good; with --kafka, its topics too."""
+    store = open_store(settings := replace(settings, dataset=name, key=None))
+    what = f"dataset {name!r} ({counted(_posts(store), 'post')}) in {store.place}"
+    if not yes:
+        click.confirm(f"Delete {what}{' and its topics' if settings.kafka else ''}?", abort=True, err=True)
+    if settings.kafka:
+        from monitor.stream.topics import open_topics
+
+        with open_topics(settings) as topics:
+            topics.delete()
+    archive.delete(store)
+    note(f"Deleted {what}.")
+
+
+@datasets.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@store_options
+def backup(settings: Settings, file: Path) -> None:
+    """Write the dataset to FILE. It holds the pseudonym key too, unless that is your own."""
+    store = open_store(settings)
+    archive.back_up(store, file)
+    note(f"Saved dataset {store.dataset!r} ({counted(_posts(store), 'post')}) to {file}.")
+
+
+@datasets.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@store_options
+def restore(settings: Settings, file: Path) -> None:
+    """Make a new dataset from the backup FILE."""
+    store = archive.restore(settings, file)
+    note(f"Restored {counted(_posts(store), 'post')} to dataset {store.dataset!r} in {store.place}.")

@@ -1,0 +1,43 @@
+"""`monitor relabel`."""
+
+from contextlib import ExitStack
+
+import click
+
+from monitor.analyser import Analyser
+from monitor.cli.options import model_options, store_options, translate_option
+from monitor.cli.output import counted, note, progress
+from monitor.pipeline import Pipeline
+from monitor.settings import Settings
+from monitor.store import open_store
+
+
+@click.command()
+@store_options
+@model_options
+@translate_option
+def relabel(settings: Settings, model: str | None, device: str, translate: str | None) -> None:
+    """Label the stored posts with this model. If stopped, it goes on where it was.
+
+    With --kafka the new labels are published too. Start the worker with the same model first.
+    """
+    store = open_store(settings)
+    pipeline = Pipeline(store, Analyser(model, device, translate))
+    done = 0
+    with ExitStack() as stack:
+        if settings.kafka:
+            from monitor.stream.producer import Publisher
+
+            publisher = stack.enter_context(Publisher(settings))
+        bar = stack.enter_context(progress("posts"))
+        task = bar.add_task("Relabelling", total=pipeline.labelled_by_others(), count=0)
+        for outcome in pipeline.relabel():
+            if settings.kafka:
+                publisher.publish("labels", ((label.id, label.wire()) for label in outcome.labels))
+            done += len(outcome.labels)
+            bar.update(task, completed=done, count=done)
+    note(f"Relabelled {counted(done, 'post')} with {pipeline.analyser.info.id}.")
+    if left := pipeline.labelled_by_others():
+        note(
+            f"{counted(left, 'post')} still count under another model: expired, or from a worker that runs it."
+        )
