@@ -25,10 +25,14 @@ _DOMAIN = r"(?:[A-Za-z0-9-]++\.)+[A-Za-z]{2,}+"
 _NAME = rf"(?:\w[\w.-]{{0,63}}@{_DOMAIN}|(?:[a-z0-9-]++\.)+[a-z]{{2,}}+(?!\w)|[A-Za-z0-9_]++)"
 _REPOST = re.compile(rf"RT ?@({_NAME}) ?: ?")
 _REPOSTS = re.compile(rf"(?:RT ?@{_NAME} ?: ?)++")
-_URL = re.compile(r"(?:https?://|(?<![\w.@])www\.(?=\w)|pic\.twitter\.com/|\bt\.co/)\S*", re.IGNORECASE)
+_BARE_DOMAIN = r"(?:[a-z0-9-]++\.)++(?:com|org|net|gov|edu|info|app|social|news|io|co|ly|me|be|tv|uk|gl|tt)"
+_URL = re.compile(
+    rf"(?:https?://|pic\.twitter\.com/|(?<![\w.@-])(?:www\.(?=\w)|{_BARE_DOMAIN}/(?=[\w@])))\S*",
+    re.IGNORECASE,
+)
 _ADDRESS = re.compile(rf"(?<![\w.+@＠-])[\w.+-]*\w@{_DOMAIN}")
-# An "@" inside a word is spelling ("v@ccine"), not a mention.
-_HANDLES = re.compile(rf"(?<![A-Za-z0-9_])(?:[@＠]{_NAME})++")
+# An "@" among a word's first letters is spelling ("v@ccine"), not a mention.
+_HANDLES = re.compile(rf"[@＠](?:(?<![A-Za-z0-9_].)|(?<=\w{{3}}.)){_NAME}(?:@{_NAME})*+")
 _PLACEHOLDER = re.compile(r"@user\b|\[link\]|\[email\]")
 _LETTER = re.compile(r"[^\W\d_]")
 _MOST_ROUNDS = 6
@@ -42,8 +46,8 @@ def mask(text: str) -> str:
         if masked == text:
             return text
         text = masked
-    # Only nesting made on purpose gets here. Without these characters nothing more can be uncovered.
-    return _mask_once(re.sub("[&<@＠:]", " ", text))
+    # Only nesting made on purpose gets here. Without these characters, no step has anything to match.
+    return " ".join(re.sub("[&<@＠:/.]", " ", _mask_once(text)).split())
 
 
 def has_words(masked: str) -> bool:

@@ -1,0 +1,1 @@
+"""Datasets, recipes, distillation, evaluation and export."""

@@ -1,0 +1,66 @@
+"""A recipe: everything that decides a training run, read from a TOML file."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from monitor.errors import MonitorError
+from monitor.paths import MODELS
+
+RECIPES = MODELS / "recipes"
+
+
+@dataclass(frozen=True)
+class Use:
+    """How one corpus takes part in training."""
+
+    stance_weight: float = 1.0
+    own_head: bool = False  # its annotators define the stances differently, so it gets a correction
+    sample: int | None = None  # examples drawn afresh each epoch
+    repeat: int = 1
+    first_epoch: int = 1
+    teacher_share: float = 0.0  # of each target that has a label too; with 0 the teacher is not asked
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    encoder: str
+    epochs: int
+    learning_rate: float
+    corpora: dict[str, Use] = field(default_factory=dict)
+    profile: str = "plain"
+    pooling: str = "evidence"
+    max_tokens: int = 128
+    batch_tokens: int = 1024
+    layers: list[int] | None = None  # the encoder's layers to keep
+    feed_forward: int | None = None  # how many of each layer's feed-forward units to keep
+    frozen_layers: int | None = None  # the embeddings and this many layers above them are not trained
+    layer_decay: float = 1.0  # each layer's learning rate against the one above
+    head_learning_rate: float | None = None
+    encoder_dropout: float | None = None
+    head_dropout: float = 0.0
+    rare_boost: float = 0.0  # a rare concern's positives weigh (mean frequency / its frequency) ** this
+    adversarial: float = 0.0  # size of the FGM step on the word embeddings
+    keep: str = "last"  # or "best": the epoch with the best validation score
+    teacher: str | None = None  # the recipe whose model gives soft labels
+    topics: int = 0  # how many texts also teach the embedding to keep their topic
+    int8: bool = False
+    tested: bool = True  # whether the card gets figures from the test splits
+    seed: int = 0
+
+
+def read_recipe(name: str) -> Recipe:
+    """A bundled recipe by name, or a TOML file by path."""
+    path = Path(name) if name.endswith(".toml") else RECIPES / f"{name}.toml"
+    if not path.is_file():
+        known = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
+        raise MonitorError(f"There is no recipe {name}. Give a .toml file or one of: {known}.")
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        corpora = {corpus: Use(**use) for corpus, use in settings.pop("corpora", {}).items()}
+        return Recipe(name=path.stem, corpora=corpora, **settings)
+    except (ValueError, TypeError) as error:
+        raise MonitorError(
+            f"{path} is not a valid recipe: {error}. Compare it with those in {RECIPES}."
+        ) from error

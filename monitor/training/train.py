@@ -1,0 +1,139 @@
+"""One run of a recipe, from pre-trained encoder to model folder."""
+
+import random
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from monitor.classify import Classifier
+from monitor.classify.folder import ONNX_FILE, SETTINGS_FILE, Settings
+from monitor.classify.network import Network
+from monitor.classify.onnx_engine import OnnxEngine
+from monitor.classify.tokens import Reader
+from monitor.classify.torch_engine import TorchEngine
+from monitor.errors import MonitorError
+from monitor.training import corpora, onnx_graph
+from monitor.training.calibrate import calibrate, epoch_figures
+from monitor.training.card import write_card
+from monitor.training.distil import Teacher, add_topics
+from monitor.training.evaluate import headline, measure
+from monitor.training.examples import Example, digest
+from monitor.training.export import write_weights
+from monitor.training.fit import Trainer
+from monitor.training.lessons import Lesson, epoch_lessons, lesson
+from monitor.training.material import OWN, Material
+from monitor.training.metrics import label_matrix
+from monitor.training.pretrained import narrow, pretrained, shorten
+from monitor.training.progress import note
+from monitor.training.recipe import Recipe, Use, read_recipe
+
+_OWN_USE = Use(stance_weight=2.0, repeat=2)
+
+
+def train(recipe: Recipe, material: Material, out: Path, work: Path, device: torch.device) -> Settings:
+    """Train into `out`. Checkpoints stay under `work` until the end, so that a stopped run resumes."""
+    if out.exists() and any(out.iterdir()) and not (out / SETTINGS_FILE).exists():
+        raise MonitorError(f"{out} holds files that are not a model's. Give --out a new or empty folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    uses = (recipe.corpora if material.public else {}) | ({OWN: _OWN_USE} if material.own else {})
+    recipe = replace(recipe, corpora=uses)
+    run = _run_folder(recipe, material, work)
+    examples = {name: material.training(name) for name in uses}
+    validation = material.validation()
+    frequencies = _frequencies([example for corpus in examples.values() for example in corpus], material)
+
+    network, reader = pretrained(recipe, frequencies)
+    if (recipe.int8 or recipe.layers or recipe.feed_forward) and not onnx_graph.supports(network):
+        raise MonitorError(
+            f"The recipe {recipe.name} needs a BERT encoder and evidence pooling to cut down and export. "
+            f"Train {recipe.encoder} with --recipe ct-bert."
+        )
+    lessons = {
+        name: [lesson(e, reader, material.concerns) for e in corpus] for name, corpus in examples.items()
+    }
+    if recipe.teacher:
+        teacher = _teacher(recipe.teacher, material, work, device)
+        for name, use in uses.items():
+            if use.teacher_share:
+                teacher.teach(examples[name], lessons[name], use.teacher_share, work / "soft-labels" / name)
+    shuffled = [item for corpus in lessons.values() for item in corpus]
+    random.Random(recipe.seed).shuffle(shuffled)
+    _prepare(network.to(device), recipe, shuffled)
+
+    rarity = np.maximum(frequencies.mean() / frequencies.clip(1e-3), 1) ** recipe.rare_boost
+    Trainer(network.to(device), recipe, rarity, run / "checkpoint.pt").fit(
+        lambda epoch: epoch_lessons(recipe, epoch, lessons),
+        lambda: epoch_figures(TorchEngine(network, device), reader, validation, material.concerns),
+    )
+
+    draft = run / "model"
+    settings = _export(network, reader, recipe, material, shuffled, draft)
+    note("Choosing thresholds on the validation examples")
+    engine = OnnxEngine(draft / ONNX_FILE) if recipe.int8 else TorchEngine(network, device)
+    calibrate(settings, engine, reader, validation)
+    if material.public and not material.own and recipe.tested:
+        note("Measuring on the test splits")
+        classifier = Classifier(engine, reader.tokenizer, settings)
+        settings.figures = headline(measure(classifier, corpora.test(material.data)))
+    settings.write(draft)
+    write_card(draft, settings, recipe, {name: len(corpus) for name, corpus in examples.items()})
+    _replace_model(out, draft)
+    shutil.rmtree(run)
+    return settings
+
+
+def _run_folder(recipe: Recipe, material: Material, work: Path) -> Path:
+    return work / f"{recipe.name}-{digest((recipe, material.own))}"
+
+
+def _frequencies(examples: list[Example], material: Material) -> np.ndarray:
+    stances = {example.stance for example in examples}
+    labelled = [example.concerns for example in examples if example.concerns]
+    if not labelled or "anti" not in stances or not stances & {"neutral", "pro"}:
+        raise MonitorError(
+            "Training needs anti posts with their concerns, and neutral or pro posts too. "
+            "Label more, or leave out --only-own so that the public datasets supply the rest."
+        )
+    return label_matrix(labelled, material.concerns).mean(0)
+
+
+def _teacher(name: str, material: Material, work: Path, device: torch.device) -> Teacher:
+    recipe = read_recipe(name)
+    folder = _run_folder(recipe, material, work / "teachers")
+    if not (folder / SETTINGS_FILE).exists():
+        train(recipe, material, folder, work, device)
+    return Teacher(folder, device)
+
+
+def _prepare(network: Network, recipe: Recipe, shuffled: list[Lesson]) -> None:
+    if recipe.topics:
+        add_topics(network, shuffled[: recipe.topics])
+    if recipe.layers:
+        shorten(network, recipe.layers)
+    if recipe.feed_forward:
+        narrow(network.cpu(), recipe.feed_forward, [item.ids for item in shuffled])
+
+
+def _export(
+    network: Network, reader: Reader, recipe: Recipe, material: Material, shuffled: list[Lesson], folder: Path
+) -> Settings:
+    note("Writing the model")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    settings = Settings(
+        recipe.name, list(material.concerns), recipe.profile, recipe.pooling, recipe.max_tokens
+    )
+    settings.languages = list(material.languages)
+    settings.weights = write_weights(
+        network, reader, folder, [item.ids for item in shuffled] if recipe.int8 else None
+    )
+    return settings
+
+
+def _replace_model(out: Path, draft: Path) -> None:
+    for old in (*out.glob("*.onnx"), *out.glob("*.safetensors")):
+        old.unlink()  # the other engine's weights would be loaded in place of the new ones
+    shutil.copytree(draft, out, dirs_exist_ok=True)

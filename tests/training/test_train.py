@@ -1,0 +1,153 @@
+"""Recipes end to end, through the command line."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from monitor.classify import load
+from monitor.cli import main
+from monitor.training.recipe import RECIPES, read_recipe
+
+pytest.importorskip("torch")
+
+FAST = "epochs = 2\nlearning_rate = 3e-3\nencoder_dropout = 0.1\n"
+
+
+@pytest.fixture
+def train(data, tmp_path):
+    def run(*arguments, out="model"):
+        common = ["--data", data, "--work", tmp_path / "work", "--out", tmp_path / out, "--device", "cpu"]
+        return CliRunner().invoke(main, ["train", "concerns", *map(str, (*common, *arguments))])
+
+    return run
+
+
+@pytest.fixture
+def recipe(tmp_path, tiny_bert):
+    def write(name, text):
+        path = tmp_path / f"{name}.toml"
+        path.write_text(f'encoder = "{tiny_bert}"\n{FAST}{text}')
+        return path
+
+    return write
+
+
+def test_every_bundled_recipe_reads():
+    assert {read_recipe(path.stem).name for path in RECIPES.glob("*.toml")} >= {
+        "ct-bert",
+        "distilled",
+        "small",
+    }
+
+
+def test_ct_bert_recipe_on_a_checkpoint_saved_as_ct_bert_is(train, tiny_bert, tmp_path):
+    result = train("--recipe", "ct-bert", "--encoder", tiny_bert, "--epochs", 1, "--profile", "ct-bert")
+    assert result.exit_code == 0, result.output
+    assert "Cleaning profile: `ct-bert`" in (tmp_path / "model/README.md").read_text()
+    classifier = load(str(tmp_path / "model"), "cpu")
+    assert classifier.reader.windows("VACCINE 💉")[0].tokens == [
+        "[CLS]",
+        "vaccine",
+        "sy",
+        "##ring",
+        "##e",
+        "[SEP]",
+    ]
+    texts = ["no", "the vaccine was rushed and I will not take it"]
+    together, alone = classifier.predict(texts)[0], classifier.predict(texts[:1])[0]
+    assert together.concern_scores == pytest.approx(alone.concern_scores, abs=0.002)
+
+
+def test_distilling_into_int8(train, recipe, tmp_path):
+    teacher = recipe("big", "tested = false\n[corpora]\ncaves = { repeat = 6 }\npoddar = {}")
+    taught = "".join(
+        f"{name} = {{ teacher_share = 1.0 }}\n" for name in ("picked", "recombined", "other-vaccines")
+    )
+    shape = f'teacher = "{teacher}"\nlayers = [0]\nfeed_forward = 64\ntopics = 200\nint8 = true\n'
+    labelled = (
+        "caves = { repeat = 8 }\npoddar = {}\ncotfas = { own_head = true, sample = 9 }\nmodel-labelled = {}\n"
+    )
+    result = train("--recipe", recipe("student", f"{shape}[corpora]\n{labelled}{taught}"))
+    assert result.exit_code == 0, result.output
+    assert {path.name for path in (tmp_path / "model").iterdir()} == {
+        "README.md",
+        "model.json",
+        "model.onnx",
+        "tokenizer.json",
+    }
+    info = load(str(tmp_path / "model")).info
+    assert info.figures["jaccard"] > 0.3  # the test posts reword the training ones; guessing gets 0.2
+    assert info.anti_recall > info.false_anti
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(train, recipe, monkeypatch, tmp_path):
+    from monitor.training import fit
+
+    path = recipe(
+        "short", "tested = false\nadversarial = 0.5\nbatch_tokens = 512\n[corpora]\ncaves = {}\ncotfas = {}"
+    )
+    assert train("--recipe", path, out="straight").exit_code == 0
+    save = fit.Trainer._save
+
+    def save_and_stop(trainer):
+        save(trainer)
+        if (trainer.epoch, trainer.step) == (2, 2):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(fit, "_CHECKPOINT_SECONDS", 0)
+        patch.setattr(fit.Trainer, "_save", save_and_stop)
+        assert train("--recipe", path).exit_code == 1
+    assert "Resuming" in train("--recipe", path).output
+    assert load(str(tmp_path / "model")).info.id == load(str(tmp_path / "straight")).info.id
+
+
+def test_own_label_set(train, recipe, tmp_path):
+    places = [f"{a}{b}ton" for a in "bcdfghjklm" for b in "aeiou"]
+    rows = [f"{place} charges too much for it,anti,High cost" for place in places]
+    rows += [f"{place} clinic is hours away,anti,access" for place in places]
+    rows += [f"{place} gave me mine and I love it,pro," for place in places]
+    file = tmp_path / "ours.csv"
+    file.write_text("\n".join(["Text,Stance,Concerns", *rows]))
+    result = train("--recipe", recipe("ours", "batch_tokens = 64\nint8 = true"), "--file", file, "--only-own")
+    assert result.exit_code == 0, result.output
+    arguments = ["evaluate", "--model", str(tmp_path / "model"), "--file", str(file), "--format", "json"]
+    report = json.loads(CliRunner().invoke(main, arguments).stdout)
+    assert [label["concern"] for label in report["concerns"]["labels"]] == ["access", "high-cost"]
+    assert report["concerns"]["macro_f1"]["value"] > 0.9
+
+
+def test_int8_graph_agrees_with_torch(tiny_bert, posts, tmp_path):
+    import torch
+
+    from monitor.classify.onnx_engine import OnnxEngine
+    from monitor.classify.torch_engine import TorchEngine
+    from monitor.training.onnx_graph import int8_graph
+    from monitor.training.pretrained import pretrained
+    from monitor.training.recipe import Recipe
+
+    network, reader = pretrained(Recipe("tiny", str(tiny_bert), 1, 1e-3), np.full(12, 0.5))
+    for weights in network.encoder.encoder.parameters():
+        weights.data += 0.08 * torch.randn_like(weights)  # fresh layers barely change their input
+    rows = [reader.windows(post["text"])[0].ids for post in posts]
+    (tmp_path / "model.onnx").write_bytes(int8_graph(network, rows[:100]))
+    wanted = TorchEngine(network, torch.device("cpu")).run(rows[100:])
+    for found, exact in zip(OnnxEngine(tmp_path / "model.onnx").run(rows[100:]), wanted, strict=True):
+        assert np.abs(found - exact).mean() < 0.1 * exact.std(0).mean()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--recipe", "huge"], "no recipe huge"),
+        (["--only-own"], "nothing to learn from"),
+        (["--out", Path(__file__).parent], "files that are not a model's"),
+        (["--encoder", Path(__file__).parent], "Cannot load the encoder"),
+    ],
+)
+def test_refusals(train, arguments, message):
+    result = train(*arguments)
+    assert (result.exit_code, message in result.stderr) == (1, True), result.output
