@@ -19,7 +19,8 @@ class Analyser:
             self.info = replace(self.info, id=f"{self.info.id}+{self._translator.id}", languages=())
 
     def reads(self, text: str, lang: str) -> bool:
-        return self.info.reads(lang) and clean.has_words(text)
+        known = self._classifier.info.reads(lang) or bool(self._translator and self._translator.reads(lang))
+        return known and clean.has_words(text)
 
     def predict(
         self, texts: Sequence[str], langs: Sequence[str], assume_anti: bool = False

@@ -62,8 +62,9 @@ class Pipeline:
         cells = self.store.counters.everything()
         return int(cells["count"][cells["model"] != self._cache.number].sum())
 
-    def upkeep(self) -> None:
-        erasure.upkeep(self.store)
+    def upkeep(self) -> bool:
+        """True if posts expired."""
+        return erasure.upkeep(self.store)
 
     def _write(self, arrivals: list[Arrival], texts: dict[int, str]) -> tuple[Outcome, Written]:
         outcome = Outcome()

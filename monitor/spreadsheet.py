@@ -26,7 +26,7 @@ def write_csv(file: IO[str], rows: Iterable[Json], columns: Sequence[str] = ()) 
     rows = iter(rows)
     first = next(rows, None)
     columns = columns or list(first or ())
-    writer = csv.writer(file, lineterminator="\n")
+    writer = csv.writer(file)
     if columns:
         writer.writerow(map(cell, columns))
     if first is not None:

@@ -32,8 +32,8 @@ _COMMANDS = {
     "Among whom": {
         "score": ("users", "Run one scoring round."),
         "users": ("users", "Users by hesitancy, or one user's score with its reasons."),
-        "hesitancy": ("users", "The hesitant share over time."),
-        "graph": ("users", "The retweet graph's figures, communities and export."),
+        "hesitancy": ("hesitancy", "The hesitant share over time."),
+        "graph": ("graph", "The retweet graph's figures, communities and export."),
     },
     "Models": {
         "classify": ("classify", "Label texts without storing them."),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from monitor.cli.options import format_option, store_options
+from monitor.cli.options import format_option, store_options, typed_options
 from monitor.cli.output import console, counted, note, show, table
 from monitor.settings import Settings
 from monitor.store import Store, archive, open_store
@@ -24,14 +24,8 @@ def datasets(settings: Settings, output_format: str) -> None:
     """List the datasets with their size."""
     context = click.get_current_context()
     if context.invoked_subcommand:
-        # Options typed before the subcommand's name hold for it too.
-        typed = click.core.ParameterSource.COMMANDLINE
-        given = {
-            name: value
-            for name, value in context.params.items()
-            if context.get_parameter_source(name) is typed
-        }
-        context.default_map = {context.invoked_subcommand: given}
+        if typed_options():
+            raise click.UsageError(f"Put the options after `{context.invoked_subcommand}`.")
         return
     client = connect(settings)
     stores = [

@@ -71,21 +71,28 @@ def open_delivery(settings: Settings, choices: Choices) -> Iterator[Delivery]:
 
 @contextmanager
 def _in_process(settings: Settings, choices: Choices) -> Iterator[Sink]:
+    from monitor.hesitancy.scorer import score_round
     from monitor.pipeline import open_pipeline
+    from monitor.store.scores import Scores
 
     pipeline = open_pipeline(settings, choices)
     due = time.monotonic() + _UPKEEP_SECONDS
+
+    def upkeep() -> None:
+        # No worker is here to take away the scores that rested on expired posts.
+        if pipeline.upkeep() and Scores(pipeline.store).count():
+            score_round(pipeline.store)
 
     def store(records: list[Record]) -> tuple[Tally, list[Rejected]]:
         nonlocal due
         outcome = pipeline.step(records)
         if time.monotonic() > due:
-            pipeline.upkeep()
+            upkeep()
             due = time.monotonic() + _UPKEEP_SECONDS
         return outcome.tally, outcome.rejected
 
     yield store
-    pipeline.upkeep()
+    upkeep()
 
 
 @contextmanager

@@ -21,6 +21,12 @@ def option(*names: str, **details: Any) -> Callable[[Command], Command]:
     return click.option(*names, envvar=variable, show_envvar=True, **details)
 
 
+def typed_options() -> set[str]:
+    """The running command's options that were typed, not defaulted or taken from the environment."""
+    context, typed = click.get_current_context(), click.core.ParameterSource.COMMANDLINE
+    return {name for name in context.params if context.get_parameter_source(name) is typed}
+
+
 def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
     for add in reversed(options):
         command = add(command)

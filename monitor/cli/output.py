@@ -65,19 +65,19 @@ def table(*columns: str) -> "Table":
     return made
 
 
-def progress(unit: str) -> "Progress":
+def progress(unit: str, shown: bool = True) -> "Progress":
     """A bar on a terminal's standard error, gone when the work ends. Tasks may have a `count` field."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     count = TextColumn("{task.fields[count]:,} " + unit)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), count)
-    shown = console(stderr=True)
+    errors = console(stderr=True)
     return Progress(
         *columns,
         TimeElapsedColumn(),
-        console=shown,
+        console=errors,
         transient=True,
-        disable=not shown.is_terminal,
+        disable=not (shown and errors.is_terminal),
         redirect_stdout=False,
         refresh_per_second=4,
     )

@@ -38,6 +38,4 @@ def relabel(settings: Settings, model: str | None, device: str, translate: str |
             bar.update(task, completed=done, count=done)
     note(f"Relabelled {counted(done, 'post')} with {pipeline.analyser.info.id}.")
     if left := pipeline.labelled_by_others():
-        note(
-            f"{counted(left, 'post')} still count under another model: expired, or from a worker that runs it."
-        )
+        note(f"{counted(left, 'post')} still count under another model: expired, or from a running worker.")

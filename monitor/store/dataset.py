@@ -21,6 +21,10 @@ from monitor.store.writer import Writer
 _LOCK_SECONDS = 9
 
 
+class NoDataset(MonitorError):
+    pass
+
+
 class Store:
     def __init__(self, client: Client, settings: Settings, catalog: Catalog) -> None:
         self.client, self.settings, self.catalog = client, settings, catalog
@@ -103,7 +107,7 @@ def open_store(settings: Settings, create: bool = False, client: Client | None =
             others = (
                 f"It has: {', '.join(names)}. Choose one with --dataset" if names else "Run `monitor replay`"
             )
-            raise MonitorError(
+            raise NoDataset(
                 f"No dataset {settings.dataset!r} in {place(settings)}. {others}, "
                 "or give the --redis or --home that the data went to."
             )

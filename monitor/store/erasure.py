@@ -1,32 +1,27 @@
 """Taking data away: forgotten accounts and posts, retention, and texts that nothing uses."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.records import Json
 from monitor.store.connection import rewrite_files
 from monitor.store.dataset import Store
 from monitor.store.graph import ACCOUNT_COLUMNS, Aliases
 from monitor.store.rows import Fact, Gone, Rows
+from monitor.store.scores import LOCK, Scores
 from monitor.store.writer import Written
 from monitor.times import HOUR, now
 
 _BATCH = 2048
+_OWED = "labels-owed"
 
 
 @dataclass
 class Erased:
-    posts: list[str] = field(default_factory=list)  # shown ids
-    reposts: list[int] = field(default_factory=list)  # keys of others' reposts, which lost the text
-    accounts: list[int] = field(default_factory=list)
-
-    def add(self, written: Written) -> None:
-        for key, state in written.after.items():
-            if isinstance(state, Fact):
-                self.reposts.append(key)
-            elif isinstance(held := written.before.get(key), Fact):
-                self.posts.append(held.id)
+    posts: int = 0
+    reposts: int = 0  # by others: they stay, without the text
 
 
 def forget_account(store: Store, name: str) -> Erased:
@@ -35,24 +30,34 @@ def forget_account(store: Store, name: str) -> Erased:
     rows = store.facts.rows(columns=ACCOUNT_COLUMNS)
     aliases = Aliases(rows)
     account = int(aliases.resolve(np.array([named]))[0])
-    erased = Erased(accounts=sorted({named, account, *aliases.handles[aliases.accounts == account].tolist()}))
-    store.catalog.add_forgotten(erased.accounts)
+    names = sorted({named, account, *aliases.handles[aliases.accounts == account].tolist()})
+    store.catalog.add_forgotten(names)
     store.writer.begin_epoch()
 
     def involved(rows: Rows) -> np.ndarray:
-        return np.any([np.isin(rows[column], erased.accounts) for column in ACCOUNT_COLUMNS[1:]], axis=0)
+        return np.any([np.isin(rows[column], names) for column in ACCOUNT_COLUMNS[1:]], axis=0)
 
-    for written in _reapply_rules(store, involved):
-        erased.add(written)
+    erased = _noted(store, _reapply_rules(store, involved))
+    _remove_scores(store, names)
     return erased
 
 
 def forget_post(store: Store, post_id: str) -> Erased:
     """Erase the post with this id, on whichever platform, and refuse it from now on."""
-    keys = [store.catalog.pseudonyms.post(platform, post_id) for platform in {"", *store.catalog.platforms()}]
-    erased = Erased()
-    erased.add(store.writer.write([(key, Gone.DELETED) for key in keys], {}))
-    return erased
+    platforms = {"", *store.catalog.platforms()}
+    keys = [store.catalog.pseudonyms.post(platform, post_id) for platform in platforms]
+    return _noted(store, [store.writer.write([(key, Gone.DELETED) for key in keys], {})])
+
+
+def correct_labels_topic(store: Store, publish: Callable[[Iterable[tuple[str, Json | None]]], None]) -> None:
+    """Publish what erasures owe the labels topic: a tombstone, or a label without the text."""
+    table = store.table(_OWED)
+    owed = table.items()
+    for at in range(0, len(owed), _BATCH):
+        part = dict(owed[at : at + _BATCH])
+        labels = store.labels(part.values())
+        publish((shown, labels[key].wire() if key in labels else None) for shown, key in part.items())
+        table.delete(*part)
 
 
 def adopt(store: Store, retain: int | None, no_users: bool) -> None:
@@ -63,13 +68,14 @@ def adopt(store: Store, retain: int | None, no_users: bool) -> None:
         store.catalog.drop_users()
     if retain is not None or no_users:
         store.writer.begin_epoch()
-    if no_users and sum(
-        1 for _ in _reapply_rules(store, lambda rows: (rows["author"] | rows["target"]) != 0)
-    ):
-        purge(store)
+    if no_users:
+        stripped = _noted(store, _reapply_rules(store, lambda rows: (rows["author"] | rows["target"]) != 0))
+        if stripped != Erased() or Scores(store).count():
+            _remove_scores(store, None)
+            purge(store)
 
 
-def upkeep(store: Store) -> None:
+def upkeep(store: Store) -> bool:
     """Apply the retention, by the clock and in whole hours, and erase the texts of posts that are gone."""
     expired = False
     if retain := store.catalog.rules().retain:
@@ -82,6 +88,7 @@ def upkeep(store: Store) -> None:
         purge(store)
     else:
         _sweep_texts(store)
+    return expired
 
 
 def purge(store: Store) -> None:
@@ -89,6 +96,25 @@ def purge(store: Store) -> None:
     _sweep_texts(store)
     if not store.settings.redis:
         rewrite_files(store.client)
+
+
+def _noted(store: Store, writes: Iterable[Written]) -> Erased:
+    erased, streamed = Erased(), len(store.table("stream")) > 0
+    for written in writes:
+        kept = {key: state for key, state in written.after.items() if isinstance(state, Fact)}
+        changed = kept | {key: held for key, held in written.before.items() if isinstance(held, Fact)}
+        erased.reposts += len(kept)
+        erased.posts += len(changed) - len(kept)
+        if streamed:
+            store.table(_OWED).update({fact.id: key for key, fact in changed.items()})
+    return erased
+
+
+def _remove_scores(store: Store, accounts: list[int] | None) -> None:
+    with store.lock(LOCK, wait=3600):
+        scores = Scores(store)
+        held = scores.all()
+        scores.remove(held if accounts is None else held[np.isin(held["account"], accounts)])
 
 
 def _sweep_texts(store: Store) -> None:

@@ -1,5 +1,6 @@
 """A small named collection of JSON values, for whatever a feature must remember."""
 
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -21,6 +22,11 @@ class Table:
     def items(self) -> list[tuple[str, Any]]:
         found = self._client.hgetall(self._key)
         return sorted((name.decode(), orjson.loads(value)) for name, value in found.items())
+
+    def sample(self, most: int) -> list[Any]:
+        """Some values; all of a small table."""
+        found = self._client.hscan_iter(self._key, count=most)
+        return [orjson.loads(value) for _, value in islice(found, most)]
 
     def put(self, name: str, value: Any) -> None:
         self.update({name: value})

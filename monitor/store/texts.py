@@ -47,12 +47,13 @@ class Predictions:
     def unpack(self, data: bytes) -> Prediction:
         embedding, stance, concerns, *thousandths = self._head.unpack_from(data)
         names, scores = self.model.concerns, [score / 1000 for score in thousandths]
-        found = [name for bit, name in enumerate(names) if concerns >> bit & 1] if concerns else []
         evidence: dict[str, list[tuple[int, int]]] = {}
         for concern, start, end in _EVIDENCE.iter_unpack(data[self._head.size :]):
             evidence.setdefault(names[concern], []).append((start, end))
         stance_scores = dict(zip(STANCES, scores, strict=False))
         concern_scores = dict(zip(names, scores[len(STANCES) :], strict=True))
+        found = [name for bit, name in enumerate(names) if concerns >> bit & 1] if concerns else []
+        found.sort(key=lambda name: -concern_scores[name])
         return Prediction(STANCES[stance], stance_scores, found, concern_scores, evidence, embedding)
 
 

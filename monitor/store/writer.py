@@ -55,7 +55,7 @@ class Writer:
         self.open_shards()
 
     def open_shards(self) -> None:
-        """A shard takes commits only from writers that know its epoch, and none once its dataset is deleted."""
+        """A shard takes commits only from writers that know its epoch, and none once it is deleted."""
         epoch = self._catalog.rules().epoch
         for shard in self._shards:
             self._shards.client.eval(_RAISE, 1, self._shards.key(shard, "epoch"), epoch)

@@ -54,7 +54,8 @@ def test_data_outlives_a_kill_and_the_server_does_not_linger(tmp_path, monkeypat
     store = open_store(settings)
     assert store.table("notes").get("kept") == 1
     time.sleep(1.5)
-    assert running(server := server_of(store))
+    server = server_of(store)
+    assert running(server)
     del store
     gc.collect()
     until(lambda: not running(server))

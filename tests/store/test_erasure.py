@@ -29,7 +29,7 @@ def test_a_forgotten_account_leaves_nothing_and_does_not_come_back(pipeline, nam
     store.corrections.put(str(store.catalog.pseudonyms.text("secret again")), {"stance": "pro"})
     erased = erasure.forget_account(store, name)
     erasure.purge(store)
-    assert (sorted(erased.posts), len(erased.reposts)) == (["1", "2", "3"], 1)
+    assert erased == erasure.Erased(posts=3, reposts=1)
     after = snapshot(store)
     assert sorted(label["id"] for label in after["labels"].values()) == ["4", "5", "6"]
     assert counted(store.counters.everything(), ["stance"]) == {(0,): 1, (3,): 2}
@@ -46,8 +46,8 @@ def test_a_post_is_forgotten_by_its_own_id_or_by_the_one_shown(pipeline):
     uris = [f"at://did:plc:abc/app.bsky.feed.post/{n}" for n in "12"]
     labels = pipeline.step([Post(uri, "words", T, "did:plc:abc", platform="bluesky") for uri in uris]).labels
     assert labels[1].id == f"at://{labels[1].author}/app.bsky.feed.post/2"
-    assert erasure.forget_post(pipeline.store, uris[0]).posts == [labels[0].id]
-    assert erasure.forget_post(pipeline.store, labels[1].id).posts == [labels[1].id]
+    assert erasure.forget_post(pipeline.store, uris[0]).posts == 1
+    assert erasure.forget_post(pipeline.store, labels[1].id).posts == 1
     assert len(pipeline.store.facts.rows()) == 0
 
 
@@ -93,3 +93,16 @@ def test_no_users_strips_what_is_held_and_what_comes(pipeline):
     rows = pipeline.store.facts.rows()
     assert (len(rows), rows["repost"].sum(), len(Graph(rows).accounts)) == (6, 3, 0)
     assert counted(pipeline.store.counters.everything(), ["stance"]) == {(1,): 2, (2,): 1, (3,): 3}
+
+
+def test_the_labels_topic_is_owed_its_corrections_until_they_are_published(pipeline):
+    store, published = pipeline.store, {}
+    store.table("stream").put("group", "a worker has run")
+    pipeline.step(BY_ANN + OTHERS)
+    erasure.forget_account(store, "ann")
+    with pytest.raises(ZeroDivisionError):
+        erasure.correct_labels_topic(store, lambda _: 1 / 0)
+    erasure.correct_labels_topic(store, published.update)
+    repost = published.pop("5")
+    assert (published, repost["text"], repost["repost_of"]) == (dict.fromkeys("123"), "", None)
+    erasure.correct_labels_topic(store, lambda _: 1 / 0)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CT_BERT ?= ct-bert
+
+.PHONY: demo test lint ct-bert
+
+demo: .venv/.base
+	$(BIN)/monitor demo
+
+test: .venv/.all
+	$(BIN)/pytest -q
+
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+ct-bert: .venv/.all
+	$(BIN)/monitor train concerns --recipe ct-bert --out $(CT_BERT)
+
+# uv installs in seconds what takes pip minutes.
+INSTALL := UV_NATIVE_TLS=1 $(BIN)/uv pip install --quiet --python $(BIN)/python
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/.base: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.all: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable '.[torch,dev]'
+	touch $@

@@ -1,0 +1,51 @@
+"""`monitor forget`."""
+
+from functools import partial
+
+import click
+
+from monitor.cli.options import store_options
+from monitor.cli.output import counted, note
+from monitor.hesitancy.scorer import score_round
+from monitor.settings import Settings
+from monitor.store import Store, erasure, open_store
+from monitor.store.scores import Scores
+
+_PATIENCE = 3600  # seconds, for a scoring round that is under way
+
+
+@click.command()
+@click.argument("accounts", metavar="[ACCOUNT]...", nargs=-1)
+@click.option("--post", "posts", multiple=True, metavar="ID", help="Erase this post.")
+@store_options
+def forget(settings: Settings, accounts: tuple[str, ...], posts: tuple[str, ...]) -> None:
+    """Erase an ACCOUNT (a handle, id or pseudonym) or a post for good. A later replay does not bring it back.
+
+    The output topics get their tombstones at once with --kafka, else from the worker's next round.
+    """
+    if not (accounts or posts) or not all(name.strip(" @") for name in (*accounts, *posts)):
+        raise click.UsageError("Name an account, or a post with --post ID.")
+    store = open_store(settings)
+    erased = [erasure.forget_account(store, name) for name in accounts]
+    erased += [erasure.forget_post(store, post) for post in posts]
+    if Scores(store).count():
+        score_round(store, wait=_PATIENCE)  # the neighbours' scores rested on what is gone
+    try:
+        if settings.kafka:
+            _correct_topics(store)
+    finally:
+        erasure.purge(store)
+    gone, stripped = sum(each.posts for each in erased), sum(each.reposts for each in erased)
+    others = f", and the text of {counted(stripped, 'repost')} by others" * bool(stripped)
+    note(f"Erased {counted(gone, 'post')}{others}. What you named is refused from now on.")
+    if unknown := erased.count(erasure.Erased()):
+        note(f"Nothing was held for {counted(unknown, 'name')}: check the spelling and the --dataset.")
+
+
+def _correct_topics(store: Store) -> None:
+    from monitor.stream.jobs import publish_scores
+    from monitor.stream.producer import Publisher
+
+    with Publisher(store.settings) as publisher:
+        erasure.correct_labels_topic(store, partial(publisher.publish, "labels"))
+        publish_scores(store, publisher, wait=_PATIENCE)

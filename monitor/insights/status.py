@@ -1,0 +1,50 @@
+"""A dataset's totals."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from monitor.records import Json
+from monitor.store import UNAVAILABLE, Store
+from monitor.store.graph import ACCOUNT_COLUMNS, Graph
+from monitor.store.rows import NOT_ANALYSED
+from monitor.store.scores import Scores
+from monitor.times import DAY, iso
+
+
+def totals(store: Store) -> Json:
+    """`posts` includes reposts and expired posts. `users` are authors and the accounts reposted."""
+    cells, span, models = store.counters.everything(), store.counters.span(), store.catalog.models()
+    counts, rules, scores = cells["count"], store.catalog.rules(), Scores(store)
+    last_round = scores.last_round()
+    return {
+        "dataset": store.dataset,
+        "store": store.place,
+        "posts": int(counts.sum()),
+        "reposts": int(counts[cells["repost"] == 1].sum()),
+        **_graph_size(store),
+        "scored_users": scores.count(),
+        "rejected": len(store.rejected),
+        "not_analysed": int(counts[cells["stance"] == NOT_ANALYSED].sum()),
+        "oldest": span and iso(span[0]),
+        "newest": span and iso(span[1]),
+        "models": {
+            models[at].id: int(counts[cells["model"] == at].sum()) for at in np.unique(cells["model"])
+        },
+        "last_scored": last_round and iso(last_round),
+        "retain_days": rules.retain and rules.retain / DAY,
+        "keeps_users": rules.users,
+    }
+
+
+def _graph_size(store: Store) -> Json:
+    """It takes a read of every row, so it is kept until a row changes."""
+    kept, revision = store.table("status"), store.facts.revision()
+    at, size = kept.get("graph", (None, None))
+    if at != revision:
+        graph = Graph(store.facts.rows(columns=ACCOUNT_COLUMNS))
+        authors = np.count_nonzero(np.bincount(graph.author[graph.author >= 0]))
+        size = {"users": len(graph.accounts), "authors": int(authors), "edges": len(graph.weight)}
+        with suppress(*UNAVAILABLE):  # a full Redis still answers, and that is when status is asked
+            kept.put("graph", (revision, size))
+    return size
