@@ -64,3 +64,12 @@ def post_text(post: Json | None, width: int | None = None) -> "Text":
             text = Text("…") + text[cut + 1 :]
         text.truncate(width, overflow="ellipsis")
     return text
+
+
+def draw_posts(posts: list[Json]) -> None:
+    from rich.table import Table
+
+    listing = Table.grid(padding=(0, 1))
+    for post in posts:
+        listing.add_row(" •", post_text(post))
+    console().print(listing)

@@ -41,4 +41,5 @@ def beyond_noise(surprises: np.ndarray) -> np.ndarray:
 
 def change_text(verdict: str, points: float | None) -> str:
     """A figure only where it means something."""
-    return f"{verdict}, {points:+.1f} points" if verdict in (RISING, FALLING) else verdict
+    borne_out = points and verdict == (RISING if points > 0 else FALLING)
+    return f"{verdict}, {points:+.1f} points" if borne_out else verdict

@@ -1,12 +1,14 @@
 """Keeping the rows or cells of chosen languages, countries, sources and vaccines."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from monitor.errors import MonitorError
 from monitor.insights.query import Query
 from monitor.records import Json
 from monitor.store import Store
-from monitor.store.rows import Rows
+from monitor.store.rows import ROW, Rows
 
 
 class Facets:
@@ -33,6 +35,10 @@ class Facets:
 def chosen_rows(rows: Rows, which: np.ndarray) -> Rows:
     """`rows[which]`, many times sooner: numpy is slow to copy named fields."""
     return rows.view(f"V{rows.itemsize}")[which].view(rows.dtype)
+
+
+def joined(parts: Iterable[Rows]) -> Rows:
+    return np.frombuffer(b"".join(part.data for part in parts), ROW)
 
 
 def facet_values(store: Store, cells: Rows) -> Json:

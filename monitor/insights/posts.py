@@ -25,7 +25,8 @@ POST_COLUMNS = ("key", "text", "concerns", "repost", "whole", "model", "stance",
 _ASKS = re.compile(r"[^\W\d_][^.!?]{0,12}[?？؟]")
 _OPENS_ASKING = re.compile(
     r"(?:@user\W*)*+(?:(?:does|has|can|did) any(?:one|body)|any(?:one|body) know"
-    r"|is it (?:safe|true|ok|normal)|(?:should|can|do) i|(?:how|when|where) (?:do|can|will|should) (?:i|we))\b"
+    r"|is it (?:safe|true|ok|normal)"
+    r"|(?:should|can|do) i|(?:how|when|where) (?:do|can|will|should) (?:i|we))\b"
 )
 
 

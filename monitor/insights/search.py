@@ -81,9 +81,9 @@ class WordQuery:
         if self._tokens:
             raise self._unreadable("a bracket that was not opened")
 
-    def among(self, folded_texts: Sequence[str]) -> list[int]:
+    def among(self, folded_texts: Sequence[str], only: Sequence[int] | None = None) -> list[int]:
         """The positions of the texts that match."""
-        return sorted(self._root.among(folded_texts, range(len(folded_texts))))
+        return sorted(self._root.among(folded_texts, range(len(folded_texts)) if only is None else only))
 
     def spans(self, text: str) -> list[Span]:
         folded = fold(text)

@@ -1,15 +1,15 @@
 """A query applied to one dataset: its exact window, and the rows and cells that it selects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 
-from monitor.insights.facets import Facets, chosen_rows
+from monitor.insights.facets import Facets, chosen_rows, joined
 from monitor.insights.query import Query
 from monitor.store import Store
-from monitor.store.rows import ROW, Rows
+from monitor.store.rows import Rows
 from monitor.times import HOUR, SECOND, now
 
 _EARLIEST = 0  # no post is older
@@ -47,13 +47,16 @@ class View:
         wanted = list(dict.fromkeys([*columns, *self.facets.columns])) if columns else []
         return self.facets.keep(self.store.facts.rows(start, stop, wanted))
 
+    def rows_where(self, start: int, stop: int, chosen: Callable[[Rows], np.ndarray]) -> Rows:
+        return joined(chosen_rows(rows, chosen(rows)) for rows in self.scan(start, stop))
+
     def latest_rows(self, start: int, stop: int) -> Iterator[Rows]:
         """The rows from `stop` backwards, in ever longer stretches, for a reader who may soon have enough."""
         hours = self.hours[(self.hours * HOUR > start - HOUR) & (self.hours * HOUR < stop)][::-1].tolist()
         at = 0
         while stretch := hours[at : 2 * at + 1]:
             at += len(stretch)
-            rows = np.frombuffer(b"".join(part.data for part in self.store.facts.scan_hours(stretch)), ROW)
+            rows = joined(self.store.facts.scan_hours(stretch))
             yield self.facets.keep(chosen_rows(rows, (rows["time"] >= start) & (rows["time"] < stop)))
 
     def local(self, instant: int) -> datetime:

@@ -1,0 +1,69 @@
+"""`monitor alerts`."""
+
+import click
+
+from monitor.cli import drawing
+from monitor.cli.options import format_option, option, store_options
+from monitor.cli.output import console, counted, note, show
+from monitor.cli.view_options import concern_option, view_options
+from monitor.insights import alerts as insight
+from monitor.insights.notify import check_addresses, send_new
+from monitor.insights.query import Query
+from monitor.insights.view import View
+from monitor.records import Json
+from monitor.settings import Settings
+from monitor.store import open_store
+
+_COLUMNS = (
+    "id",
+    "at",
+    "kind",
+    "name",
+    "concern",
+    "usual_share",
+    "share",
+    "posts",
+    "authors",
+    "text",
+    "search",
+)
+_SHOWN = 20
+
+
+@click.command()
+@view_options("all", counting=False)
+@concern_option
+@click.option("--limit", type=click.IntRange(1), help=f"Only the latest.  [default: {_SHOWN} in a table]")
+@option("--notify", multiple=True, metavar="URL", help="Also send them to this Apprise URL, each once.")
+@format_option
+@store_options
+def alerts(
+    settings: Settings,
+    query: Query,
+    concerns: tuple[str, ...],
+    limit: int | None,
+    notify: tuple[str, ...],
+    output_format: str,
+) -> None:
+    """List the concerns, themes and narratives that rose beyond their usual variation, the latest first."""
+    check_addresses(notify)
+    store = open_store(settings)
+    record = insight.alerts(View(store, query), concerns)
+    found = record["alerts"][: limit or (_SHOWN if output_format == "table" else None)]
+    show(output_format, record | {"alerts": found}, found, lambda: _draw(record, found), _COLUMNS)
+    drawing.notes_beside_csv(output_format, record)
+    if notify:
+        note(f"Sent {counted(send_new(store, found, notify), 'new message')}.")
+
+
+def _draw(record: Json, found: list[Json]) -> None:
+    out = console()
+    drawing.draw_heading("Alerts", record)
+    if not found:
+        out.print("No alerts: nothing rose beyond its usual variation.")
+    for alert in found:
+        out.print(f"\n{alert['text']}", style="bold")
+        drawing.draw_posts(alert["typical"])
+    if more := len(record["alerts"]) - len(found):
+        out.print(f"\nAnd {more:,} earlier: raise --limit, or set --until.", style="dim")
+    drawing.draw_notes(record)
