@@ -54,7 +54,7 @@ def language_tag(tag: object) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _code(tag: str) -> str | None:
-    word = re.split(r"[^a-z]", unicodedata.normalize("NFKC", tag).strip().lower())[0]
+    word = re.split(r"[^a-z]", unicodedata.normalize("NFKC", tag).strip(" ['\"").lower())[0]
     code = word if len(word) <= 3 else _codes_by_name().get(word, "")
     return _SAME_AS.get(code, code) if len(code) >= 2 and code not in _UNKNOWN else None
 

@@ -94,7 +94,10 @@ class MessageReader:
 
     def _flat(self, message: Json) -> Post:
         self.form = "flat JSON"
-        return self.rows.post(self.rows.columns(tuple(message)), tuple(message.values()))
+        post = self.rows.post(self.rows.columns(tuple(message)), tuple(message.values()))
+        if message.get("country") == "NA":  # Namibia: only in a table does it mean an empty cell
+            post.country = "NA"
+        return post
 
     def _bluesky(self, message: Json, where: str) -> list[Record] | None:
         if "did" in message and ("time_us" in message or "seq" in message):

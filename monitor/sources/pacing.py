@@ -1,10 +1,10 @@
 """When a replay's records go out, and what time they claim."""
 
-import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from queue import Empty, Queue
 from threading import Thread
+from time import monotonic, sleep
 from typing import Any
 
 from monitor.errors import MonitorError
@@ -51,10 +51,10 @@ def prompt_batches(records: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
     def arriving() -> Iterator[Any]:
         yield queue.get()
-        due = time.monotonic() + _PATIENCE
+        due = monotonic() + _PATIENCE
         try:
             while True:
-                yield queue.get(timeout=max(due - time.monotonic(), 0))
+                yield queue.get(timeout=max(due - monotonic(), 0))
         except Empty:
             return
 
@@ -75,14 +75,14 @@ def prompt_batches(records: Iterable[Item], size: int) -> Iterator[list[Item]]:
 def paced(full: Iterable[list[Item]], rate: float) -> Iterator[list[Item]]:
     """At most `rate` records a second, in ten steps a second."""
     step = max(1, round(rate / 10))
-    due = time.monotonic()
+    due = monotonic()
     for batch in full:
         for at in range(0, len(batch), step):
             part = batch[at : at + step]
             # Time lost to a slow store is made up, but not by a burst of more than a second.
-            due = max(due, time.monotonic() - 1)
+            due = max(due, monotonic() - 1)
             due += sum(not isinstance(record, Filtered | Coverage) for record in part) / rate
-            time.sleep(max(due - time.monotonic(), 0))
+            sleep(max(due - monotonic(), 0))
             yield part
 
 

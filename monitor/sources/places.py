@@ -12,6 +12,7 @@ _SEPARATOR = re.compile(r"[,/|;•·()]| - ")
 _NOT_A_NAME = re.compile(r"[^\w\s'-]")
 # In a profile these are as often an American state, a shirt or a first name.
 _UNCLEAR = frozenset(["georgia", "jersey", "chad"])
+_ALSO_WORDS = frozenset(["ME", "HI", "OK", "OH", "OR", "IN", "ON"])
 
 
 class _Gazetteer(NamedTuple):
@@ -42,7 +43,8 @@ def _locate(place: str) -> str | None:
     parts = [part for part in map(_fold, _SEPARATOR.split(place)) if part]
     named = [country for part in parts if part not in _UNCLEAR and (country := known.names.get(part))]
     last = parts[-1].upper() if len(parts) > 1 else ""
-    if last in known.states and last not in named:  # "Berlin, DE" is not in Delaware
+    # "Berlin, DE" is not in Delaware, nor "love, me" in Maine.
+    if last in known.states and last not in named and (last not in _ALSO_WORDS or last in place):
         return known.states[last] if last != "WA" or parts[0] != "perth" else "AU"
     if named:
         return named[-1]  # people write the larger place last: "London, Ontario"

@@ -20,6 +20,7 @@ NO_DATE = "the post has no date, and no tweet id to take one from"
 
 _HAS_CLOCK = re.compile(r"\d:\d|^\d{9,}")
 _BARE_REPOST_PREFIX = re.compile(r"^(RT @\w+) (?!:)")
+_NOT_A_REPOST = ("-", "-1", "False", "FALSE", "false")  # what some exports write for an original
 _MOST_LAYOUTS = 256
 
 
@@ -62,9 +63,7 @@ class RowReader:
             post.author_id = identifier(row["author_id"])
             post.author = post.author or post.author_id
         if "repost_of" in row or "repost_of_id" in row or "original_id" in row:
-            post.repost_of_id = _unless_no(identifier(get("repost_of_id")))
-            post.repost_of = _unless_no(account(get("repost_of"))) or post.repost_of_id
-            post.original_id = _unless_no(identifier(get("original_id"))) or tweet_in(get("repost_of"))
+            _set_original(post, row)
         post.text = _text(row, columns, cells, post)
         post.country = country_code(get("country")) or country_of_place(get("location"))
         if "platform" in row:
@@ -125,9 +124,13 @@ def _text(row: dict[str, Any], columns: Columns, cells: Sequence[Any], post: Pos
     return text
 
 
-def _unless_no(name: str | None) -> str | None:
-    """Some exports fill the repost columns of an original post."""
-    return None if name in ("-", "0", "-1", "False", "FALSE", "false") else name
+def _set_original(post: Post, row: dict[str, Any]) -> None:
+    handle = account(row.get("repost_of"))
+    handle = None if handle in _NOT_A_REPOST else handle
+    ids = (identifier(row.get(name)) for name in ("repost_of_id", "original_id"))
+    user_id, post_id = (None if id in _NOT_A_REPOST or (id == "0" and not handle) else id for id in ids)
+    post.repost_of, post.repost_of_id = handle or user_id, user_id
+    post.original_id = post_id or tweet_in(row.get("repost_of"))
 
 
 def _id_in_address(url: object, author: str | None) -> str | None:

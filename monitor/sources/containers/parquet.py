@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from monitor.errors import needs_extra
+import pyarrow as arrow
+from pyarrow.parquet import ParquetFile
+
 from monitor.sources.containers import Part, Unreadable
 from monitor.sources.containers.archives import Member
 from monitor.sources.options import Progress
-
-with needs_extra("parquet", "Reading Parquet"):
-    import pyarrow as arrow
-    from pyarrow.parquet import ParquetFile
 
 _BATCH = 256
 

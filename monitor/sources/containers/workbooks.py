@@ -27,7 +27,7 @@ def parts(member: Member, options: ReadOptions, progress: Progress) -> Iterator[
     try:
         workbook = CalamineWorkbook.from_filelike(member.stream)
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets = map(workbook.get_sheet_by_name, names)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         tables = (_part(member.name, sheet, options, progress) for sheet in sheets if sheet.height)
         first, found = None, False
         for table in tables:

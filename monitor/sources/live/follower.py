@@ -71,7 +71,7 @@ class Follower:
                 try:
                     step = next(steps)
                 except _BROKEN as error:  # only the feed's: a failure to store must not look like one
-                    return "".join(filter(str.isprintable, str(getattr(error, "reason", "") or error)))[:120]
+                    return "".join(filter(str.isprintable, str(error) or "no answer"))[:120]
                 self._take(step)
                 if len(self._waiting) >= _BATCH or time.monotonic() >= self._due:
                     self._flush()

@@ -1,6 +1,7 @@
 """Twitter's API v1.1: tweets, and the notices in its streams."""
 
 from monitor.records import Coverage, Deletion, Json, Post, Record
+from monitor.sources.checks import check_time
 from monitor.sources.dates import platform_time
 from monitor.sources.ids import identifier
 from monitor.sources.places import country_code, country_of_place
@@ -26,7 +27,7 @@ def notice(message: Json, latest: int) -> list[Record]:
         status = message["delete"].get("status")
         return [Deletion(identifier(status.get("id_str") or status["id"]) or "")] if status else []
     if "limit" in message:
-        time = platform_time(message["limit"].get("timestamp_ms") or latest)
+        time = check_time(platform_time(message["limit"].get("timestamp_ms") or latest))
         return [Coverage("", time, time, gap=True)]
     return []
 
