@@ -4,29 +4,17 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, option, store_options
-from monitor.cli.output import console, counted, note, show
+from monitor.cli.output import console, counted, note
 from monitor.cli.view_options import concern_option, view_options
 from monitor.insights import alerts as insight
 from monitor.insights.notify import check_addresses, send_new
 from monitor.insights.query import Query
+from monitor.insights.tables import alerts_table
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import open_store
 
-_COLUMNS = (
-    "id",
-    "at",
-    "kind",
-    "name",
-    "concern",
-    "usual_share",
-    "share",
-    "posts",
-    "authors",
-    "text",
-    "search",
-)
 _SHOWN = 20
 
 
@@ -50,8 +38,8 @@ def alerts(
     store = open_store(settings)
     record = insight.alerts(View(store, query), concerns)
     found = record["alerts"][: limit or (_SHOWN if output_format == "table" else None)]
-    show(output_format, record | {"alerts": found}, found, lambda: _draw(record, found), _COLUMNS)
-    drawing.notes_beside_csv(output_format, record)
+    shown = record | {"alerts": found}
+    drawing.show_view(output_format, shown, alerts_table(shown), lambda: _draw(record, found))
     if notify:
         note(f"Sent {counted(send_new(store, found, notify), 'new message')}.")
 

@@ -1,8 +1,10 @@
 """Pieces that the views' tables share."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from monitor.cli.output import console, note
+from monitor.cli.output import console, note, show
+from monitor.insights.tables import Table
 from monitor.records import Json
 
 if TYPE_CHECKING:
@@ -26,6 +28,11 @@ def draw_notes(record: Json) -> None:
         console().print(line, style="yellow", soft_wrap=True)
 
 
+def show_view(output_format: str, record: Json, flat: Table, draw: Callable[[], None]) -> None:
+    show(output_format, record, flat.rows, draw, flat.columns)
+    notes_beside_csv(output_format, record)
+
+
 def notes_beside_csv(output_format: str, record: Json) -> None:
     """CSV has no place for notes, so they go to standard error."""
     for line in _note_lines(record) if output_format == "csv" else ():
@@ -34,16 +41,6 @@ def notes_beside_csv(output_format: str, record: Json) -> None:
 
 def _note_lines(record: Json) -> list[str]:
     return [f"Note: {found['text']} {found['hint']}".strip() for found in record["notes"]]
-
-
-def percent(share: float | None) -> str:
-    if share is None:
-        return "-"
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def percent_range(figures: Json) -> str:
-    return "" if figures["low"] is None else f"{100 * figures['low']:.0f}–{figures['high']:.0%}"
 
 
 def bar(fraction: float, width: int) -> str:
@@ -67,9 +64,9 @@ def post_text(post: Json | None, width: int | None = None) -> "Text":
 
 
 def draw_posts(posts: list[Json]) -> None:
-    from rich.table import Table
+    import rich.table
 
-    listing = Table.grid(padding=(0, 1))
+    listing = rich.table.Table.grid(padding=(0, 1))
     for post in posts:
         listing.add_row(" •", post_text(post))
     console().print(listing)

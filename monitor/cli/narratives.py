@@ -4,19 +4,17 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, show, table
+from monitor.cli.output import console, table
 from monitor.cli.view_options import concern_option, view_options
 from monitor.insights import narratives as insight
+from monitor.insights.plain import percent
 from monitor.insights.query import Query
+from monitor.insights.tables import narratives_table, summaries_table
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import open_store
 
-_COLUMNS = (
-    *("concern", "name", "verdict", "posts", "previous_posts", "authors", "share", "low", "high", "change"),
-    *("first_seen", "search", "example"),
-)
 _SHOWN = 15
 _WITH_POSTS = 5
 
@@ -46,20 +44,12 @@ def narratives(
     """Group each concern's posts into storylines. New and rising ones come first."""
     record = insight.narratives(View(open_store(settings), query), concerns, summary or insight.SUMMARY)
     if summary:
-        rows = [{"concern": one["concern"]} | post for one in record["summaries"] for post in one["typical"]]
-        show(
-            output_format,
-            record,
-            rows,
-            lambda: _draw_summaries(record),
-            ("concern", "id", "created_at", "text"),
-        )
+        drawing.show_view(output_format, record, summaries_table(record), lambda: _draw_summaries(record))
     else:
-        found = record["narratives"][:limit]
-        rows = [one | {"example": "".join(post["text"] for post in one["typical"][:1])} for one in found]
-        shown = record | {"narratives": found}
-        show(output_format, shown, rows, lambda: draw_narratives(record, limit or _SHOWN), _COLUMNS)
-    drawing.notes_beside_csv(output_format, record)
+        shown = record | {"narratives": record["narratives"][:limit]}
+        drawing.show_view(
+            output_format, shown, narratives_table(shown), lambda: draw_narratives(record, limit or _SHOWN)
+        )
 
 
 def draw_narratives(record: Json, limit: int = _SHOWN) -> None:
@@ -77,7 +67,7 @@ def draw_narratives(record: Json, limit: int = _SHOWN) -> None:
     for one in found:
         before = "-" if one["previous_share"] is None else f"{one['previous_posts']:,}"
         verdict = Text(one["verdict"], drawing.VERDICT_STYLES.get(one["verdict"], "dim"))
-        figures = (f"{one['posts']:,}", before, drawing.percent(one["share"]))
+        figures = (f"{one['posts']:,}", before, percent(one["share"]))
         listing.add_row(one["name"], one["concern"], *figures, verdict, one["first_seen_text"])
     out.print("", listing, sep="\n")
     if more := len(record["narratives"]) - len(found):

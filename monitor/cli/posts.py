@@ -4,16 +4,15 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, counted, show
+from monitor.cli.output import console, counted
 from monitor.cli.view_options import view_options, wanted_options
 from monitor.insights import posts as insight
 from monitor.insights.query import Query
+from monitor.insights.tables import posts_table
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import open_store
-
-_COLUMNS = ("id", "created_at", "stance", "concerns", "posts", "reposts", "authors", "text", "evidence")
 
 
 @click.command()
@@ -29,8 +28,7 @@ def posts(
     """Read the posts behind a figure, of any stance. Reposts are folded into a count."""
     view = View(open_store(settings), query)
     record = insight.posts(view, wanted, sort, limit)
-    show(output_format, record, record["results"], lambda: _draw(record), _COLUMNS)
-    drawing.notes_beside_csv(output_format, record)
+    drawing.show_view(output_format, record, posts_table(record), lambda: _draw(record))
 
 
 def _draw(record: Json) -> None:

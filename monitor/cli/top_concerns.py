@@ -3,30 +3,18 @@
 import click
 
 from monitor.cli import drawing
-from monitor.cli.drawing import percent, percent_range
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, show, table
+from monitor.cli.output import console, table
 from monitor.cli.view_options import view_options
 from monitor.insights import top_concerns as insight
+from monitor.insights.plain import percent, percent_range
 from monitor.insights.query import Query
+from monitor.insights.tables import concerns_table
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import open_store
 
-_COLUMNS = (
-    "concern",
-    "posts",
-    "share",
-    "low",
-    "high",
-    "change",
-    "verdict",
-    "share_of",
-    "from",
-    "to",
-    "example",
-)
 _BAR = 10
 _FIGURES_WIDTH = 72  # what the table needs without its examples
 
@@ -39,12 +27,7 @@ _FIGURES_WIDTH = 72  # what the table needs without its examples
 def top_concerns(settings: Settings, query: Query, themes: tuple[str, ...], output_format: str) -> None:
     """Rank the concerns of a window, with their change since the window before."""
     record = insight.top_concerns(View(open_store(settings), query), themes)
-    rows = (
-        entry | {"from": record["from"], "to": record["to"], "example": (entry["example"] or {}).get("text")}
-        for entry in record["concerns"] + record["themes"]
-    )
-    show(output_format, record, rows, lambda: draw_top_concerns(record), _COLUMNS)
-    drawing.notes_beside_csv(output_format, record)
+    drawing.show_view(output_format, record, concerns_table(record), lambda: draw_top_concerns(record))
 
 
 def draw_top_concerns(record: Json) -> None:

@@ -3,13 +3,14 @@
 import click
 
 from monitor.cli import drawing
-from monitor.cli.drawing import percent, percent_range
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, show, table
+from monitor.cli.output import console, table
 from monitor.cli.view_options import concern_option, view_options
 from monitor.insights import trend as insight
 from monitor.insights.periods import STEPS
+from monitor.insights.plain import percent, percent_range
 from monitor.insights.query import Query
+from monitor.insights.tables import trend_table
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.settings import Settings
@@ -32,8 +33,7 @@ def trend(
 ) -> None:
     """Chart concerns and stances over time. With one --concern, list every period."""
     record = insight.trend(View(open_store(settings), query), by, concerns)
-    show(output_format, record, insight.trend_rows(record), lambda: _draw(record), insight.COLUMNS)
-    drawing.notes_beside_csv(output_format, record)
+    drawing.show_view(output_format, record, trend_table(record), lambda: _draw(record))
 
 
 def _draw(record: Json) -> None:

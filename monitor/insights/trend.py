@@ -14,7 +14,6 @@ from monitor.records import Json
 from monitor.store.rows import ANTI, NOT_ANALYSED
 from monitor.times import HOUR, iso
 
-COLUMNS = ("period", "from", "to", "kind", "name", "posts", "of", "share", "low", "high", "gap", "partial")
 _GAP = {"posts": None, "share": None, "low": None, "high": None}
 _SURGE = 5  # times the median period's posts
 _SURGE_POSTS = 100
@@ -59,14 +58,6 @@ def trend(view: View, by: str | None = None, concerns: Sequence[str] = ()) -> Js
         "periods": periods,
         "series": [*ranked, *map(series, STANCE_TOPICS)],
     }
-
-
-def trend_rows(record: Json) -> Iterator[Json]:
-    """One flat row for each period and series, with the `COLUMNS`."""
-    for at, period in enumerate(record["periods"]):
-        for series in record["series"]:
-            row = period | series | series["points"][at] | {"of": period[series["share_of"]]}
-            yield {name: row[name] for name in COLUMNS}
 
 
 def _uncollected(view: View, edges: list[int], counts: Counts) -> np.ndarray:
