@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -20,13 +21,19 @@ _SCORE_FIELDS = ("user", "hesitancy", "posts", "method", "scored_at")
 
 
 @click.command()
+@click.option(
+    "--hesitancy-model", metavar="FILE|bundled", help="From now on, score the dataset with this model."
+)
 @store_options
 @format_option
-def score(settings: Settings, output_format: str) -> None:
+def score(settings: Settings, output_format: str, hesitancy_model: str | None) -> None:
     """Score the users whose posts or neighbourhood changed. With --kafka, publish the scores too."""
+    from monitor.hesitancy.methods import adopt
     from monitor.hesitancy.scorer import score_round
 
     store = open_store(settings)
+    if hesitancy_model:
+        adopt(store, None if hesitancy_model == "bundled" else Path(hesitancy_model).read_bytes())
     with ExitStack() as stack:
         calls = _to_topic(settings, stack) if settings.kafka else {}
         bar = stack.enter_context(progress("users"))

@@ -1,6 +1,7 @@
 """Hashing and searching whole arrays at once."""
 
 import numpy as np
+from scipy import sparse
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _SCRAMBLE = np.uint64(0xBF58476D1CE4E5B9)
@@ -25,3 +26,8 @@ def positions(values: np.ndarray, in_sorted: np.ndarray) -> np.ndarray:
         return np.full(len(values), -1)
     at = np.searchsorted(in_sorted, values).clip(max=len(in_sorted) - 1)
     return np.where(in_sorted[at] == values, at, -1)
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """The same entries with other values."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.hesitancy.arrays import positions
-from monitor.hesitancy.methods import Method, Methods
+from monitor.hesitancy.methods import BATCH, Method, Methods
 from monitor.hesitancy.users import COLUMNS, Users
 from monitor.privacy import pseudonym
 from monitor.records import Score
@@ -17,8 +17,6 @@ from monitor.times import SECOND, now
 
 Publish = Callable[[list[Score]], None]
 Retract = Callable[[list[str]], None]
-
-_BATCH = 32_768
 
 
 @dataclass
@@ -88,9 +86,9 @@ def _refresh(
     unsent = (rows["topic"] != SENT) & bool(publish)
     due = np.flatnonzero((rows["surroundings"] != surroundings) | unsent)
     rescored = 0
-    for start in range(0, len(due), _BATCH):
+    for start in range(0, len(due), BATCH):
         advance(start, len(due))
-        places = due[start : start + _BATCH]
+        places = due[start : start + BATCH]
         batch, nodes = rows[places], known[places]
         inputs = _short(method.inputs(nodes))
         changed = np.flatnonzero(inputs != batch["inputs"])

@@ -75,17 +75,6 @@ class Scores:
     def put(self, rows: Rows) -> None:
         self._replace(rows["account"], rows)
 
-    def drop(self, accounts: Sequence[int] | None) -> None:
-        """Erase these accounts' scores, or with None all of them."""
-        if state := self.state():
-            self.set_state(state | {"basis": None})
-        if accounts is None:
-            for key in (self._owed, *map(self._key, self._shards)):
-                self._client.delete(key)
-        elif len(accounts):
-            self._replace(np.unique(np.array(accounts, np.int64)), np.empty(0, SCORE))
-            self.settle(accounts)
-
     def remove(self, rows: Rows) -> None:
         """Take scores away, and remember which of them the topic still holds."""
         self.owe(rows["account"][rows["topic"] != UNSENT].tolist())

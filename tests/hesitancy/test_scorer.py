@@ -109,12 +109,11 @@ def test_one_round_runs_at_a_time(keyword_pipeline, store, post):
     assert Scores(store).last_round()
 
 
-def test_dropped_scores_leave_the_count_right_and_return_if_their_posts_stay(keyword_pipeline, store, post):
+def test_removing_scores_leaves_the_count_right(keyword_pipeline, store, post):
     keyword_pipeline.step([post(f"user{n}", "good") for n in range(300)])
     score_round(store)
     scores = Scores(store)
-    scores.drop([store.catalog.pseudonyms.account("user7"), 12345])
-    assert (scores.count(), len(scores.all()), score_of(store, "user7")) == (299, 299, None)
-    assert score_round(store).rescored == 1
-    scores.drop(None)
-    assert (scores.count(), len(scores.all())) == (0, 0)
+    held = scores.all()
+    scores.remove(held[::3])
+    assert scores.count() == 200
+    assert scores.all()["account"].tolist() == sorted(set(held["account"]) - set(held["account"][::3]))
