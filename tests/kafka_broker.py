@@ -67,10 +67,12 @@ class KafkaServer:
     __exit__ = kill
 
 
-def require_java():
-    if not (shutil.which("java") and shutil.which("mvn")):
-        reason = "The Kafka tests need Java 17 and Maven, or a broker in MONITOR_KAFKA."
+def require(*programs):
+    """The first program's path. Without them all the test is skipped, except in CI."""
+    if missing := [name for name in programs if not shutil.which(name)]:
+        reason = f"This test needs {' and '.join(missing)} on the PATH."
         (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+    return shutil.which(programs[0])
 
 
 @pytest.fixture(scope="session")
@@ -79,6 +81,6 @@ def kafka(tmp_path_factory):
     if GIVEN:
         yield GIVEN
         return
-    require_java()
+    require("java", "mvn")
     with KafkaServer(tmp_path_factory.mktemp("kafka")) as server:
         yield server.address

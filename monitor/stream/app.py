@@ -25,7 +25,7 @@ from monitor.stream.broker import MESSAGE_LIMIT, Broker
 
 BATCH = 1000  # messages
 LINGER = 0.05  # seconds that a part batch waits for more
-SESSION = 10  # seconds until a dead worker's partitions move; Faust's default is 60
+SESSION = 6  # seconds until a dead worker's partitions move: the least that brokers allow by default
 
 Message = tuple[bytes, bytes | None]
 

@@ -105,7 +105,8 @@ class Broker:
             fix = (
                 "MONITOR_KAFKA_USERNAME, MONITOR_KAFKA_PASSWORD and MONITOR_KAFKA_MECHANISM"
                 if self.username
-                else "that it is Kafka, and whether it needs MONITOR_KAFKA_TLS=1 or MONITOR_KAFKA_USERNAME"
+                else "that it is Kafka, and whether it needs MONITOR_KAFKA_USERNAME or "
+                + ("MONITOR_KAFKA_CERT" if self.tls else "MONITOR_KAFKA_TLS=1")
             )
             raise BrokerError(f"The server at {self} did not let us in. Check {fix}.") from error
 

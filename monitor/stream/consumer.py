@@ -49,7 +49,10 @@ def read_topic(
         heard, away = time.monotonic(), False
         while follow or any(consumer.position(partition) < end for partition, end in ends.items()):
             for messages in consumer.poll(timeout_ms=500).values():
-                yield [message.value or _tombstone(role, message.key) for message in messages]
+                if lines := [
+                    each.value or _tombstone(role, each.key) for each in messages if each.value or each.key
+                ]:
+                    yield lines
                 heard = time.monotonic()
             if time.monotonic() - heard > _SILENCE_SECONDS:
                 heard = time.monotonic()
@@ -64,6 +67,6 @@ def read_topic(
                     away = True
 
 
-def _tombstone(role: str, key: bytes | None) -> bytes:
-    name = (key or b"").decode(errors="replace")
+def _tombstone(role: str, key: bytes) -> bytes:
+    name = key.decode(errors="replace")
     return orjson.dumps({"user" if role == "scores" else "id": name, "deleted": True})

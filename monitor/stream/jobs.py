@@ -10,15 +10,21 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from threading import Event, Thread
+from typing import TYPE_CHECKING, Any
 
 from monitor.settings import Settings
-from monitor.store import Store, open_store
+from monitor.store import Store, erasure, open_store
 from monitor.store.connection import FAILURES
 from monitor.stream.failures import explain
 from monitor.stream.flow import STATE
+from monitor.stream.producer import Publisher
 from monitor.stream.vitals import Vitals, log
 from monitor.times import SECOND, now
+
+if TYPE_CHECKING:
+    from monitor.hesitancy.scorer import Round
 
 
 class Rounds(Thread):
@@ -34,12 +40,12 @@ class Rounds(Thread):
         while not self._stopping.wait(pause / SECOND):
             pause = self._every
             # The agent reports an outage.
-            with suppress(*FAILURES):
+            with suppress(*FAILURES), self._store.lock("round") as ours:
                 # Workers share the rounds, so another may have run one lately.
                 since = now() - self._store.table(STATE).get("round_ended", 0)
                 if 0 <= since < self._every:
                     pause -= since
-                elif not self._vitals.trouble:
+                elif ours and not self._vitals.trouble:
                     self._run_child()
 
     def _run_child(self) -> None:
@@ -56,27 +62,32 @@ class Rounds(Thread):
             log.warning("A scoring round failed: %s The next one will catch up.", problem)
 
 
-def run_round(settings: Settings, notify: Sequence[str]) -> None:
+def publish_scores(store: Store, publisher: Publisher, **round_options: Any) -> "Round | None":
+    """One scoring round, with its scores and tombstones sent to the scores topic."""
     from monitor.hesitancy.scorer import score_round
+
+    return score_round(
+        store,
+        lambda scores: publisher.publish("scores", ((each.user, each.wire()) for each in scores)),
+        lambda users: publisher.publish("scores", ((user, None) for user in users)),
+        **round_options,
+    )
+
+
+def run_round(settings: Settings, notify: Sequence[str]) -> None:
     from monitor.insights.alerts import raise_alerts
-    from monitor.stream.producer import Publisher
 
     store = open_store(settings)
-    with store.lock("round") as ours:
-        if not ours:
-            return
-        with Publisher(settings) as publisher:
-            score_round(
-                store,
-                lambda scores: publisher.publish("scores", ((each.user, each.wire()) for each in scores)),
-                lambda users: publisher.publish("scores", ((user, None) for user in users)),
-            )
-            raise_alerts(
-                store,
-                lambda alerts: publisher.publish("alerts", ((each["id"], each) for each in alerts)),
-                notify,
-            )
+    with Publisher(settings) as publisher:
+        erasure.correct_labels_topic(store, partial(publisher.publish, "labels"))
+        publish_scores(store, publisher)
         store.table(STATE).put("round_ended", now())
+        publisher.stir_quiet_topics()
+        raise_alerts(
+            store,
+            lambda alerts: publisher.publish("alerts", ((each["id"], each) for each in alerts)),
+            notify,
+        )
 
 
 def _die_with_worker() -> None:
@@ -86,7 +97,6 @@ def _die_with_worker() -> None:
 
 def _child() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.nice(5)
     try:
         settings, notify = pickle.load(sys.stdin.buffer)
         Thread(target=_die_with_worker, daemon=True).start()

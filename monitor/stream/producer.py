@@ -11,6 +11,7 @@ from monitor.records import Coverage, Json, Record, Rejected
 from monitor.settings import Settings
 from monitor.stream.broker import MESSAGE_LIMIT, Broker
 from monitor.stream.topics import open_topics
+from monitor.times import DAY
 
 _UNACKNOWLEDGED = 5000  # messages; the client's own buffer has no limit
 _PATIENCE = 60_000  # milliseconds; enough for a broker to restart
@@ -71,3 +72,10 @@ class Publisher:
                 self._producer.flush(timeout=_PATIENCE / 1000)
                 for delivery in sent:
                     delivery.get(timeout=0)
+
+    def stir_quiet_topics(self, quiet_for: int = DAY) -> None:
+        """Kafka compacts a segment only after a later record has closed it, so a last tombstone would wait
+        for ever. A tombstone with an empty key, which names nothing, closes it."""
+        with open_topics(self._settings) as topics, self._broker.explaining("close a segment"):
+            for at in topics.quiet(quiet_for):
+                self._producer.send(at.topic, None, b"", partition=at.partition).get(_PATIENCE / 1000)

@@ -17,9 +17,10 @@ from kafka.errors import (
 from monitor.errors import MonitorError
 from monitor.settings import TOPICS, Settings
 from monitor.stream.broker import MESSAGE_LIMIT, Broker
-from monitor.times import DAY, WEEK
+from monitor.times import DAY, WEEK, now
 
 PARTITIONS = 6  # the most workers that can share a dataset, until partitions are added
+KEYED = ("labels", "scores")  # the outputs that get tombstones
 
 # Kafka erases only closed segments, so without these limits a quiet topic would keep everything.
 _EVERY_TOPIC = {"segment.ms": DAY, "max.message.bytes": MESSAGE_LIMIT}
@@ -84,11 +85,11 @@ class Topics:
 
     def uncompacted(self) -> list[str]:
         """The keyed topics, made by someone else, from which a tombstone erases nothing."""
-        keyed = ("labels", "scores")
-        return [self._names[role] for role in keyed if "compact" not in self.policy(role)["cleanup.policy"]]
+        return [self._names[role] for role in KEYED if "compact" not in self.policy(role)["cleanup.policy"]]
 
     def expire_after(self, retention: int | None) -> None:
-        """Have Kafka keep posts and labels no longer than the store does."""
+        """Have Kafka keep posts and labels no longer than the store does, but a day at least, so they get read."""
+        retention = retention and max(retention, DAY)
         policy = self.policy("labels")["cleanup.policy"]
         changes: dict[str, dict[str, str]] = {}
         if "compact" in policy:
@@ -108,6 +109,14 @@ class Topics:
         with self._broker.explaining(f"describe {name}"):
             (topic,) = self._admin.describe_topics([name])
         return [TopicPartition(name, part["partition_index"]) for part in topic["partitions"]]
+
+    def quiet(self, length: int) -> list[TopicPartition]:
+        """The output partitions that hold something, but nothing from this last length of time."""
+        partitions = [at for role in KEYED for at in self.partitions(role)]
+        with self._broker.explaining("report its offsets"):
+            end = self._admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
+            recent = self._admin.list_partition_offsets(dict.fromkeys(partitions, now() - length))
+        return [at for at in partitions if end[at].offset and recent[at].offset < 0]
 
     def backlog(self, group: str | None) -> int:
         """How many records of the posts topic wait for the group."""

@@ -159,6 +159,10 @@ def run_worker(
     metrics: str | None,
     partitions: int | None,
 ) -> None:
+    if notify:
+        from monitor.insights.notify import check_addresses
+
+        check_addresses(notify)
     vitals = Vitals()
     with serving(vitals, metrics) as url:
         with open_topics(settings) as topics:

@@ -1,0 +1,143 @@
+import signal
+from dataclasses import replace
+
+import orjson
+import psutil
+from kafka import KafkaProducer
+
+from monitor.records import Deletion, Post
+from monitor.store import open_store
+from monitor.stream.broker import Broker
+from monitor.stream.flow import consumer_group, describe_flow
+from monitor.stream.producer import Publisher
+from monitor.stream.topics import open_topics
+from monitor.times import DAY, now
+from tests.kafka_broker import wait_until
+from tests.store.snapshot import snapshot
+from tests.stream import workload
+from tests.stream.rig import RedisServer, command, compacted, topic_records, wait_until_read
+
+
+def patched(code):
+    """Python's arguments for a `monitor` whose pipeline step is `code`, with the real one as `step`."""
+    return "-c", (
+        "import os, signal; from monitor.cli import main; from monitor.pipeline import Pipeline\n"
+        f"step = Pipeline.step\ndef changed(self, records):\n    {code}\nPipeline.step = changed\nmain()"
+    )
+
+
+def post(number, text="This vaccine was rushed, I will not take it", **fields):
+    return Post(str(number), text, now() - DAY, f"user{number}", **fields)
+
+
+def test_the_sample_replayed_twice_through_kafka_ends_as_in_process(streamed, new_settings, start_worker):
+    worker = start_worker(streamed, "--score-every", "1")
+    direct = new_settings(key=streamed.key)
+    for settings in (streamed, streamed, direct):
+        assert command(settings, "replay", "sample").returncode == 0
+    wait_until_read(streamed, worker)
+    expected = snapshot(open_store(direct))
+    assert snapshot(open_store(streamed)) == expected
+
+    lines = command(streamed, "subscribe", "labels", "--no-follow").stdout.splitlines()
+    published = {label["id"]: label for label in map(orjson.loads, lines)}
+    assert published == {
+        label["id"]: orjson.loads(orjson.dumps(label)) for label in expected["labels"].values()
+    }
+
+    scores = command(streamed, "subscribe", "scores", "--from-beginning", "--limit", 3).stdout.splitlines()
+    assert [orjson.loads(line)["user"][:2] for line in scores] == ["u_"] * 3
+
+    workload.wait_for_scoring(streamed, rounds=1)
+    assert worker.get("/health") == (200, "The worker is well.\n")
+    wait_until(lambda: worker.metrics()["monitor_scoring_age_seconds"] >= 0, "the round's age is known")
+    metrics = worker.metrics()
+    assert (
+        metrics["monitor_records_total stored"]
+        == metrics["monitor_records_total duplicate"]
+        == len(published)
+    )
+    assert metrics["monitor_texts_total miss"] > 0 and metrics["monitor_batch_seconds_count"] > 0
+    assert metrics["monitor_lag_records"] == metrics["monitor_failed_rounds_total"] == 0
+
+    links = psutil.Process(worker.process.pid).net_connections()
+    assert [link.laddr.ip for link in links if link.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
+    assert describe_flow(streamed, open_store(streamed))["flowing"]
+    assert worker.stop() == 0
+    assert describe_flow(streamed, open_store(streamed))["stops_at"] == "worker"
+
+
+def test_bad_messages_are_rejected_and_the_good_ones_around_them_kept(streamed, start_worker):
+    with open_topics(streamed) as topics:
+        topics.create()
+    long = post(2, "Vaccines harm children. " * 4000)
+    padded = orjson.dumps(post(3).wire()) + b" " * 2**21  # larger than a fetch
+    values = [orjson.dumps(post(1).wire()), b"\xff\x00", b"", None, b'{"text": "secret words"}', b"[" * 5000]
+    values += [orjson.dumps(long.wire()), padded]
+    options = Broker.of(streamed).client_options() | {"max_request_size": 2**22, "compression_type": "gzip"}
+    producer = KafkaProducer(**options)
+    for value in values:
+        producer.send(streamed.topic("posts"), value, b"one partition").get()
+    producer.close()
+
+    worker = start_worker(streamed)
+    wait_until_read(streamed, worker)
+    assert set(compacted(streamed, "labels")) == {"1", "2", "3"}
+    rejected = compacted(streamed, "rejected", "digest").values()
+    assert len(rejected) == 4 and all(bad["reason"] and "offset" in bad["where"] for bad in rejected)
+    assert "secret" not in str(rejected) + worker.log
+
+
+def test_a_broken_model_stops_the_worker_and_rejects_nothing(streamed, start_worker):
+    with Publisher(streamed) as publisher:
+        publisher.send_records([post(number) for number in range(20)])
+    broken = start_worker(streamed, command=patched("raise ValueError(records[0].text)"))
+    assert broken.process.wait(60) == 1
+    assert broken.log.splitlines()[-1].startswith("Error: The worker stopped: ValueError")
+    assert "rushed" not in broken.log and "Traceback" not in broken.log
+    flow = describe_flow(streamed, open_store(streamed))
+    assert flow["waiting"] == 20 and "ValueError" in flow["summary"]
+    assert topic_records(streamed, "rejected") == []
+
+
+def test_a_worker_told_to_stop_finishes_its_batch(streamed, start_worker):
+    with Publisher(streamed) as publisher:
+        publisher.send_records([post(1)])
+    code = "os.kill(os.getpid(), signal.SIGTERM); __import__('time').sleep(0.5); return step(self, records)"
+    assert start_worker(streamed, command=patched(code)).process.wait(60) == 0
+    assert [label["id"] for label in topic_records(streamed, "labels")] == ["1"]
+    with open_topics(streamed) as topics:
+        assert topics.backlog(consumer_group(open_store(streamed))) == 0
+
+
+def test_a_worker_that_wakes_late_does_not_bring_back_a_deleted_or_edited_post(streamed, start_worker):
+    doomed, edited = post(1), post(2)
+    code = "outcome = step(self, records); Pipeline.step = step; os.kill(os.getpid(), signal.SIGSTOP); return outcome"
+    with Publisher(streamed) as publisher:
+        # One key, so that both are in the batch that is stored but not yet published.
+        publisher.publish("posts", [("key", [doomed.wire(), edited.wire()])])
+        sleeper = start_worker(streamed, command=patched(code))
+        asleep = psutil.Process(sleeper.process.pid)
+        wait_until(lambda: asleep.status() == psutil.STATUS_STOPPED, "the worker is paused")
+        publisher.send_records([Deletion("1"), replace(edited, text="I took it after all", edited_at=now())])
+    wait_until_read(streamed, start_worker(streamed))
+    before = len(topic_records(streamed, "labels"))
+    sleeper.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: len(topic_records(streamed, "labels")) > before, "the late labels have landed")
+    assert sleeper.stop() == 0
+    assert {name: label["text"] for name, label in compacted(streamed, "labels").items()} == {
+        "2": "I took it after all"
+    }
+
+
+def test_a_worker_waits_for_a_full_redis_and_says_so(streamed, start_worker, tmp_path):
+    with RedisServer(tmp_path / "redis") as server, Publisher(streamed) as publisher:
+        settings = replace(streamed, redis=server.url)
+        worker = start_worker(settings).ready()
+        server.client.config_set("maxmemory", 1)
+        publisher.send_records([post(1)])
+        wait_until(lambda: worker.get("/health")[0] == 503, "the health check fails")
+        assert "maxmemory" in worker.get("/health")[1] and "waiting for Redis" in worker.log
+        server.client.config_set("maxmemory", 0)
+        wait_until_read(settings, worker)
+        assert set(compacted(settings, "labels")) == {"1"} and topic_records(settings, "rejected") == []
