@@ -88,7 +88,7 @@ class Topics:
         return [self._names[role] for role in KEYED if "compact" not in self.policy(role)["cleanup.policy"]]
 
     def expire_after(self, retention: int | None) -> None:
-        """Have Kafka keep posts and labels no longer than the store does, but a day at least, so they get read."""
+        """Have Kafka keep posts and labels no longer than the store does, but for a day at least."""
         retention = retention and max(retention, DAY)
         policy = self.policy("labels")["cleanup.policy"]
         changes: dict[str, dict[str, str]] = {}

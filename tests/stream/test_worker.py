@@ -112,7 +112,9 @@ def test_a_worker_told_to_stop_finishes_its_batch(streamed, start_worker):
 
 def test_a_worker_that_wakes_late_does_not_bring_back_a_deleted_or_edited_post(streamed, start_worker):
     doomed, edited = post(1), post(2)
-    code = "outcome = step(self, records); Pipeline.step = step; os.kill(os.getpid(), signal.SIGSTOP); return outcome"
+    code = (
+        "done = step(self, records); Pipeline.step = step; os.kill(os.getpid(), signal.SIGSTOP); return done"
+    )
     with Publisher(streamed) as publisher:
         # One key, so that both are in the batch that is stored but not yet published.
         publisher.publish("posts", [("key", [doomed.wire(), edited.wire()])])

@@ -27,7 +27,7 @@ _CLAIMS = (
 
 
 def rounds(posts, count, seed, texts=400):
-    """Pairs of message lists. The second edits, deletes and repeats posts of the first, and of earlier ones."""
+    """Pairs of message lists. The second of each edits, deletes and repeats earlier posts."""
     draw, sent = random.Random(seed), []
 
     def text():
