@@ -1,0 +1,141 @@
+"""The product and its peers. Each is set up once, and gives a function that labels a list of texts."""
+
+import csv
+import os
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from monitor.analyser import Analyser
+from monitor.classify.folder import BUNDLED, ONNX_FILE, read_tokenizer
+from monitor.pipeline import BATCH, Pipeline
+from monitor.settings import Settings
+from monitor.sources import read
+from monitor.store import open_store
+
+Run = Callable[[Sequence[str]], object]
+MINILM = "Xenova/all-MiniLM-L6-v2"
+BERT_LARGE = {
+    "hidden_size": 1024,
+    "num_hidden_layers": 24,
+    "num_attention_heads": 16,
+    "intermediate_size": 4096,
+}
+_PEER_BATCH = 16
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def texts_of(path: Path) -> list[str]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return [row["text"] for row in csv.DictReader(file)]
+
+
+class Product:
+    """Reads a file, cleans, classifies and stores, into a new dataset each time, so the cache is empty."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._analyser = home, Analyser()
+        self._client = open_store(Settings("idle", home), create=True).client
+
+    def replay(self, path: Path) -> int:
+        pipeline = Pipeline(open_store(Settings(uuid.uuid4().hex, self._home), create=True), self._analyser)
+        records, stored = read(str(path)), 0
+        while batch := list(islice(records, BATCH)):
+            stored += pipeline.step(batch).tally.stored
+        return stored
+
+    def server_seconds(self) -> float:
+        used = self._client.info("cpu")
+        return used["used_cpu_sys"] + used["used_cpu_user"]
+
+
+def _sorted_batches(tokenizer: Tokenizer, texts: Sequence[str]) -> Iterator[dict[str, np.ndarray]]:
+    rows = sorted((encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts))), key=len)
+    for start in range(0, len(rows), _PEER_BATCH):
+        batch = rows[start : start + _PEER_BATCH]
+        ids = np.array([row + [0] * (len(batch[-1]) - len(row)) for row in batch])
+        yield {"input_ids": ids, "attention_mask": (ids != 0).astype(np.int64), "token_type_ids": ids * 0}
+
+
+def _minilm_tokenizer() -> Tokenizer:
+    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(96)
+    return tokenizer
+
+
+def _session(path: Path | str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cores()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or waiting counts as work
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
+def onnx_runtime_int8(folder: Path) -> Run:
+    """Fused by ONNX Runtime's own transformer optimiser, then quantised dynamically."""
+    from onnx import TensorProto
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    fused = optimize_model(hf_hub_download(MINILM, "onnx/model.onnx"), "bert", 12, 384, opt_level=0)
+    fused.save_model_to_file(str(folder / "fused.onnx"))
+    quantize_dynamic(
+        folder / "fused.onnx", folder / "int8.onnx", extra_options={"DefaultTensorType": TensorProto.FLOAT}
+    )
+    session, tokenizer = _session(folder / "int8.onnx"), _minilm_tokenizer()
+    return lambda texts: [session.run(None, batch) for batch in _sorted_batches(tokenizer, texts)]
+
+
+def openvino() -> Run:
+    """At the precision that it picks for the processor."""
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    options = {"INFERENCE_NUM_THREADS": cores()}
+    model = openvino.Core().compile_model(hf_hub_download(MINILM, "onnx/model.onnx"), "CPU", options)
+    tokenizer = _minilm_tokenizer()
+    return lambda texts: [model(batch) for batch in _sorted_batches(tokenizer, texts)]
+
+
+def onnx_runtime_on_our_file() -> Run:
+    """The graph takes no mask, so a batch holds texts of one length."""
+    session, tokenizer = _session(BUNDLED / ONNX_FILE), read_tokenizer(BUNDLED)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(96)
+
+    def run(texts: Sequence[str]) -> None:
+        rows = sorted((encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts))), key=len)
+        for _, alike in groupby(rows, len):
+            while batch := list(islice(alike, _PEER_BATCH)):
+                session.run(None, {"ids": np.array(batch, np.int32)})
+
+    return run
+
+
+def bert_tokenizer() -> Any:
+    """BERT's uncased vocabulary, which CT-BERT shares, from the bundled model."""
+    from transformers import PreTrainedTokenizerFast
+
+    return PreTrainedTokenizerFast(tokenizer_object=read_tokenizer(BUNDLED), pad_token="[PAD]")
+
+
+def transformers_pipeline() -> Run:
+    """As its documentation shows it, on BERT-large. Random weights take the same time as trained ones."""
+    from transformers import BertConfig, BertForSequenceClassification, pipeline
+
+    model = BertForSequenceClassification(BertConfig(num_labels=12, **BERT_LARGE)).eval()
+    classify = pipeline(
+        "text-classification", model=model, tokenizer=bert_tokenizer(), device="cpu", top_k=None
+    )
+    return lambda texts: classify(list(texts), truncation=True, max_length=96)
