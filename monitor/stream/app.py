@@ -21,9 +21,9 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 from mode import Service
 
+from monitor.pipeline import BATCH
 from monitor.stream.broker import MESSAGE_LIMIT, Broker
 
-BATCH = 1000  # messages
 LINGER = 0.05  # seconds that a part batch waits for more
 SESSION = 6  # seconds until a dead worker's partitions move: the least that brokers allow by default
 
