@@ -1,17 +1,21 @@
 """The one path from masked texts to predictions, whatever the engine."""
 
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from monitor.classify import decide
-from monitor.classify.engine import Engine
+from monitor.classify.engine import Engine, Logits
 from monitor.classify.folder import Settings
 from monitor.classify.tokens import Reader
 from monitor.records import STANCES, ModelInfo, Prediction
 
-_CHUNK = 2048  # texts in memory as tokens at once
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 128, 2048  # texts
+
+Windows = list[list[Encoding]]
 
 
 class Classifier:
@@ -33,17 +37,32 @@ class Classifier:
 
     def predict(self, masked_texts: Sequence[str], assume_anti: bool = False) -> list[Prediction]:
         """One prediction a text, in input order. Equal texts share one prediction object."""
-        distinct = list(dict.fromkeys(masked_texts))
+        distinct = sorted(dict.fromkeys(masked_texts), key=len)  # so that a chunk holds like lengths
+        size = min(max(len(distinct) // 4, _SMALLEST_CHUNK), _LARGEST_CHUNK)
         found: dict[str, Prediction] = {}
-        for start in range(0, len(distinct), _CHUNK):
-            texts = distinct[start : start + _CHUNK]
-            found.update(zip(texts, self._predict(texts, assume_anti), strict=True))
+        running: deque[tuple[list[str], Windows, Future[Logits]]] = deque()
+
+        def finish_oldest() -> None:
+            texts, windows, logits = running.popleft()
+            found.update(zip(texts, self._read(texts, windows, logits.result(), assume_anti), strict=True))
+
+        # While the engine runs one chunk, this thread finishes the one before and tokenises the one after.
+        with ThreadPoolExecutor(1) as feeder:
+            for start in range(0, len(distinct), size):
+                texts = distinct[start : start + size]
+                windows = [self.reader.windows(text) for text in texts]
+                rows = [window.ids for parts in windows for window in parts]
+                running.append((texts, windows, feeder.submit(self.engine.run, rows)))
+                if len(running) > 1:
+                    finish_oldest()
+            if running:
+                finish_oldest()
         return [found[text] for text in masked_texts]
 
-    def _predict(self, texts: list[str], assume_anti: bool) -> list[Prediction]:
+    def _read(
+        self, texts: list[str], windows: Windows, logits: Logits, assume_anti: bool
+    ) -> list[Prediction]:
         settings, names = self.settings, self.settings.concerns
-        windows = [self.reader.windows(text) for text in texts]
-        logits = self.engine.run([window.ids for parts in windows for window in parts])
         stance, concerns, embedding = decide.merge_windows(
             decide.softmax(logits.stance + np.array(settings.stance_offsets)),
             decide.sigmoid(logits.concerns + np.array(settings.concern_offsets)),

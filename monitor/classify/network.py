@@ -48,4 +48,6 @@ class Network(nn.Module):
         return self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        return self.heads(self.states(ids, mask), mask)
+        states = self.states(ids, mask)
+        with torch.autocast(ids.device.type, enabled=False):  # scores need more digits than half precision has
+            return self.heads(states, mask)

@@ -59,13 +59,14 @@ def test(data: Path | None) -> Labelled:
 
 @cache
 def caves(split: str, data: Path | None) -> list[Example]:
-    """A CAVES split as posted: the official files hold tokenised text, which live posts are not."""
-    posted = {row["ID"]: row["tweet"] for row in _rows(dataset_file("caves/raw_text.csv", data))}
+    """A CAVES split: as posted if the data folder has that form, else as its makers tokenised it."""
+    raw = data and data / "caves" / "raw_text.csv"
+    posted = {row["ID"]: row["tweet"] for row in _rows(raw)} if raw and raw.is_file() else {}
     explained = dataset_file(f"caves/labelled_tweets/json_labels_explanations/{split}.json", data)
     explanations = {f"{tweet['ID']}t": tweet for tweet in json.loads(explained.read_bytes())}
     examples = []
     for row in _rows(dataset_file(f"caves/labelled_tweets/csv_labels/{split}.csv", data)):
-        text = mask(posted[row["ID"]])
+        text = mask(posted.get(row["ID"], row["text"]))
         evidence = _evidence(text, explanations[row["ID"]]) if row["ID"] in explanations else None
         examples.append(Example(text, ("anti",), tuple(row["labels"].split()), evidence))
     return examples

@@ -53,7 +53,8 @@ class Trainer:
         while self.epoch <= self.recipe.epochs:
             self._train_epoch(lessons_of(self.epoch))
             self.network.eval()
-            figures = validate()
+            with mixed_precision(self.device):
+                figures = validate()
             note(
                 f"Epoch {self.epoch}: " + ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
             )

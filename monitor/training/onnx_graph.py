@@ -14,7 +14,7 @@ from torch import nn
 
 from monitor.classify.engine import Logits, Row
 from monitor.classify.network import Heads, Network
-from monitor.training.quantise import layer_inputs, quantise
+from monitor.training.quantise import layer_inputs, outlier_damping, quantise
 
 _FUSED = "com.microsoft"
 
@@ -68,11 +68,18 @@ class _Graph:
         parts = [self.linear(states, part) for part in (own.query, own.key, own.value)]
         attended = self.op("MultiHeadAttention", *parts, domain=_FUSED, num_heads=own.num_attention_heads)
         states = self.add_and_norm(self.linear(attended, joined.dense), states, joined.LayerNorm)
-        wide = self.op("Gelu", self.linear(states, layer.intermediate.dense), domain=_FUSED)
-        return self.add_and_norm(self.linear(wide, layer.output.dense), states, layer.output.LayerNorm)
+        # Here a few features are 15 times the rest, and would leave them only a handful of levels.
+        wide = self.op("Gelu", self.linear(states, layer.intermediate.dense, damped=True), domain=_FUSED)
+        return self.add_and_norm(
+            self.linear(wide, layer.output.dense, damped=True), states, layer.output.LayerNorm
+        )
 
-    def linear(self, states: str, *layers: nn.Linear) -> str:
-        layer = quantise(layers, self.inputs[layers[0]])
+    def linear(self, states: str, exact: nn.Linear, damped: bool = False) -> str:
+        inputs = self.inputs[exact]
+        damping = outlier_damping(inputs) if damped else 1.0
+        layer = quantise(exact, inputs, damping)
+        if damped:
+            states = self.op("Mul", states, damping)
         levels = self.op("QuantizeLinear", states, layer.input_scale, layer.input_zero)
         scaling = (layer.input_scale, layer.weight_scales, layer.input_zero, "")
         return self.op("MatMulIntegerToFloat", levels, layer.weights, *scaling, layer.bias, domain=_FUSED)

@@ -50,10 +50,16 @@ def layer_inputs(network: Network, rows: Sequence[Row]) -> dict[nn.Module, torch
     return {module: torch.cat(parts) for module, parts in seen.items()}
 
 
+def outlier_damping(inputs: torch.Tensor) -> torch.Tensor:
+    """Factors that move half of each outsized feature's range into the weights (SmoothQuant)."""
+    reach = inputs.abs().amax(0)
+    return (reach / reach.median()).clamp_min(1).rsqrt()
+
+
 @torch.no_grad()
-def quantise(layers: Sequence[nn.Linear], inputs: torch.Tensor) -> QuantisedLinear:
-    """Layers that share their input become one, with the input range that changes their output least."""
-    weights = torch.cat([layer.weight for layer in layers]).T
+def quantise(layer: nn.Linear, inputs: torch.Tensor, damping: torch.Tensor | float = 1.0) -> QuantisedLinear:
+    """For inputs multiplied by `damping`, in the range that changes the layer's output least."""
+    inputs, weights = inputs * damping, (layer.weight / damping).T
     wanted = inputs @ weights
     scale, zero = min(
         (_input_range(inputs, clipping) for clipping in _CLIPPINGS),
@@ -63,7 +69,7 @@ def quantise(layers: Sequence[nn.Linear], inputs: torch.Tensor) -> QuantisedLine
     scales = weights.abs().amax(0).clamp_min(1e-8) / _WEIGHT_LEVELS
     levels = _round_weights(weights / scales, received)
     drift = (wanted - received @ (levels * scales)).mean(0)
-    bias = torch.cat([layer.bias for layer in layers]) + drift
+    bias = layer.bias + drift
     return QuantisedLinear(
         levels.to(torch.int8).numpy(),
         scales.numpy(),

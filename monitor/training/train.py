@@ -22,7 +22,7 @@ from monitor.training.distil import Teacher, add_topics
 from monitor.training.evaluate import headline, measure
 from monitor.training.examples import Example, digest
 from monitor.training.export import write_weights
-from monitor.training.fit import Trainer
+from monitor.training.fit import Trainer, mixed_precision
 from monitor.training.lessons import Lesson, epoch_lessons, lesson
 from monitor.training.material import OWN, Material
 from monitor.training.metrics import label_matrix
@@ -73,7 +73,8 @@ def train(recipe: Recipe, material: Material, out: Path, work: Path, device: tor
     settings = _export(network, reader, recipe, material, shuffled, draft)
     note("Choosing thresholds on the validation examples")
     engine = OnnxEngine(draft / ONNX_FILE) if recipe.int8 else TorchEngine(network, device)
-    calibrate(settings, engine, reader, validation)
+    with mixed_precision(device):
+        calibrate(settings, engine, reader, validation)
     if material.public and not material.own and recipe.tested:
         note("Measuring on the test splits")
         classifier = Classifier(engine, reader.tokenizer, settings)
