@@ -11,7 +11,6 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -26,6 +25,7 @@ from monitor.stream.broker import MESSAGE_LIMIT, Broker
 
 LINGER = 0.05  # seconds that a part batch waits for more
 SESSION = 6  # seconds until a dead worker's partitions move: the least that brokers allow by default
+_PATIENCE = 15  # seconds for one try at publishing or committing
 
 Message = tuple[bytes, bytes | None]
 
@@ -73,7 +73,7 @@ class App(faust.App):
             producer_acks=-1,
             producer_max_batch_size=2**19,
             producer_max_request_size=MESSAGE_LIMIT,
-            producer_request_timeout=15,
+            producer_request_timeout=_PATIENCE,
             key_serializer="raw",
             value_serializer="raw",
             stream_wait_empty=False,
@@ -98,8 +98,9 @@ class App(faust.App):
 
     async def close(self, starting: asyncio.Task[None]) -> None:
         """Leave the group, so that the other workers need not wait for the session to end."""
-        with suppress(Exception):  # a broker that is away
-            await asyncio.wait_for(self.stop(), 5)
+        # If the broker is away this goes on in the background, or we would stay in the group as a ghost.
+        self._closing = asyncio.create_task(self.stop())
+        await asyncio.wait([self._closing], timeout=5)
         starting.cancel()
 
     async def fetch(self, timeout: float) -> list[ConsumerRecord]:
@@ -123,8 +124,8 @@ class App(faust.App):
         offsets = {TopicPartition(each.topic, each.partition): each.offset + 1 for each in batch.messages}
         thread = cast(Any, self.consumer)._thread
         try:
-            await thread.call_thread(thread._ensure_consumer().commit, offsets)
-        except KafkaError:
+            await asyncio.wait_for(thread.call_thread(thread._ensure_consumer().commit, offsets), _PATIENCE)
+        except (KafkaError, TimeoutError):
             return False
         return True
 

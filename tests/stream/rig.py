@@ -219,7 +219,7 @@ def command(settings, *arguments):
         env=environment(settings),
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=600,
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done

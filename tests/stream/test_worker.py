@@ -132,6 +132,24 @@ def test_a_worker_that_wakes_late_does_not_bring_back_a_deleted_or_edited_post(s
     }
 
 
+def test_a_worker_outlives_a_crash_of_faust(streamed, start_worker):
+    code = """
+from monitor.cli import main
+from monitor.stream.app import App
+real = App.acknowledge
+async def crash(app, batch):
+    App.acknowledge = real
+    await app.consumer.crash(RuntimeError())
+App.acknowledge = crash
+main()"""
+    with Publisher(streamed) as publisher:
+        publisher.send_records([post(1)])
+    worker = start_worker(streamed, command=("-c", code))
+    wait_until_read(streamed, worker)
+    assert worker.stop() == 0 and "anew" in worker.log and "Traceback" not in worker.log
+    assert [label["id"] for label in topic_records(streamed, "labels")] == ["1", "1"]
+
+
 def test_a_worker_waits_for_a_full_redis_and_says_so(streamed, start_worker, tmp_path):
     with RedisServer(tmp_path / "redis") as server, Publisher(streamed) as publisher:
         settings = replace(streamed, redis=server.url)
