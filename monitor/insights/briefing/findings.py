@@ -1,0 +1,101 @@
+"""The records that a briefing is filled from, less every group that is too small to show."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from monitor.insights import change
+from monitor.insights.counts import authors_of
+from monitor.insights.facets import chosen_rows
+from monitor.insights.hesitancy import hesitancy
+from monitor.insights.narratives import narratives
+from monitor.insights.posts import POST_COLUMNS, Folded, Sieve, Wanted
+from monitor.insights.themes import themes
+from monitor.insights.top_concerns import top_concerns
+from monitor.insights.view import View
+from monitor.insights.voices import people
+from monitor.records import STANCES, Json
+from monitor.store.rows import Rows
+from monitor.times import DAY, WEEK
+
+LEAST = 5
+_ON_VACCINES = (
+    "(vaccin* OR vax* OR jab OR shot OR dose OR booster OR immuni* OR pfizer OR moderna OR astrazeneca)"
+)
+# Most question marks end a taunt. These words mark the questions that want an answer.
+_PRACTICAL = (
+    '("does anyone" OR "has anyone" OR "did anyone" OR "anyone know" OR "is it safe" OR "is it normal"'
+    ' OR "is it ok" OR "is it true" OR "should I" OR "can I" OR "do I" OR "how long" OR "is there")'
+)
+_QUESTIONS = 6
+_EARLIER_WEEKS = 8
+_MOST_SCORED = 2500  # users a period, which gives a share to within 2 points
+
+
+class Findings:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.unit = {WEEK: "week", DAY: "day"}.get(view.query.length() or 0, "period")
+        self.top = top = top_concerns(view, list(themes(view.store)))
+        self.counting = view.query.count
+        self._rows = rows = view.rows(view.start, view.stop, POST_COLUMNS)
+        if self.counting == "originals":
+            self._rows = chosen_rows(rows, rows["repost"] == 0)
+        self.reportable = self._enough(self._matching(Wanted(stances=STANCES)))
+        anti = top["stances"][0]
+        self.anti = anti if self._enough(self._matching(Wanted(stances=("anti",)))) else None
+        self.concerns, self.themes = (
+            [one for one in top[kind] if self._enough(self._matching(Wanted((one["concern"],))))]
+            for kind in ("concerns", "themes")
+        )
+
+    @property
+    def compared(self) -> bool:
+        return any(one["verdict"] != change.NO_COMPARISON for one in self.concerns)
+
+    @cached_property
+    def narratives(self) -> list[Json]:
+        """New and rising ones first. Of those with one name under several concerns, the first."""
+        shown = {one["concern"] for one in self.concerns}
+        named: dict[str, Json] = {}
+        for one in narratives(self.view, summary=0)["narratives"]:
+            if one["concern"] in shown and min(one["posts"], one["authors"] or LEAST) >= LEAST:
+                named.setdefault(one["name"].partition(",")[0], one)
+        return list(named.values())
+
+    @property
+    def moving(self) -> list[Json]:
+        return [one for one in self.narratives if one["verdict"] in (change.NEW, change.RISING)]
+
+    @cached_property
+    def questions(self) -> tuple[int, list[Json]]:
+        """How many posts ask about vaccines, and some of them: practical, whole and shared first."""
+        asking = self._matching(Wanted(search=_ON_VACCINES, questions=True))
+        if not self._enough(asking):
+            return 0, []
+        practical = Sieve(self.view.store, Wanted(search=_PRACTICAL)).keep(asking)
+        folded = Folded(asking)
+        marks = (
+            np.isin(folded.texts, rows) for rows in (asking["text"][asking["whole"] > 0], practical["text"])
+        )
+        ranked = np.lexsort((folded.earliest, folded.posts, *marks))[::-1]
+        return len(asking), folded.records(self.view, ranked[:_QUESTIONS])
+
+    @cached_property
+    def hesitancy(self) -> Json:
+        """Back over earlier weeks, as far as there are posts. `shown` is false for a small group."""
+        view = self.view
+        oldest = view.span[0] if view.span else view.start
+        days = -(-(view.stop - max(oldest, min(view.start, view.stop - _EARLIER_WEEKS * WEEK))) // DAY)
+        by = "day" if days <= 14 else "week" if days <= 16 * 7 else "month"
+        record = hesitancy(View(view.store, replace(view.query, window=f"{days}d")), by, _MOST_SCORED)
+        for period in record["periods"]:
+            period["shown"] = period["users"] >= LEAST and not 0 < period["hesitant"] < LEAST
+        return record
+
+    def _matching(self, wanted: Wanted) -> Rows:
+        return Sieve(self.view.store, wanted).keep(self._rows)
+
+    def _enough(self, rows: Rows) -> bool:
+        return people(authors_of(rows)) >= LEAST

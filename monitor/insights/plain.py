@@ -1,0 +1,44 @@
+"""Labels and figures in words for any reader."""
+
+from monitor.records import Json
+
+_NAMES = {
+    "side-effect": ("Side effects", "Vaccines are said to cause harm, illness or death."),
+    "ineffective": ("Ineffective", "Vaccines are said not to work, or not well enough."),
+    "rushed": ("Rushed", "Vaccines are said to be untested, or approved too fast."),
+    "pharma": ("Drug companies", "Makers are distrusted for their profits or their record."),
+    "mandatory": ("Mandates", "People object to being required to be vaccinated."),
+    "unnecessary": ("Unnecessary", "The disease is said to be mild, or other remedies better."),
+    "political": ("Politics", "Governments or politicians are said to push vaccines for their own ends."),
+    "conspiracy": ("Conspiracy", "A hidden plan is alleged, such as tracking or depopulation."),
+    "ingredients": ("Ingredients", "People object to what is in a vaccine, or to its technology."),
+    "country": ("Country of origin", "A vaccine is distrusted for where it was made."),
+    "religious": ("Religion", "People object on grounds of faith."),
+    "none": ("No reason given", "Against vaccines, with no specific reason."),
+    "anti": ("Anti-vaccine", "Posts that oppose or doubt vaccines."),
+    "neutral": ("Neutral", "News, questions and other posts that take no side."),
+    "pro": ("Pro-vaccine", "Posts that support vaccines."),
+}
+
+
+def title(name: str) -> str:
+    """Of a concern, a stance or a theme."""
+    return _NAMES[name][0] if name in _NAMES else name[:1].upper() + name[1:]
+
+
+def meaning(name: str) -> str:
+    return _NAMES[name][1] if name in _NAMES else ""
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "-"
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def percent_range(figures: Json) -> str:
+    return "" if figures["low"] is None else f"{100 * figures['low']:.0f}–{figures['high']:.0%}"
+
+
+def how_many(count: int, plural: str) -> str:
+    return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"

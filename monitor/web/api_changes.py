@@ -1,0 +1,139 @@
+"""The API's writes: imports, corrections, the random sample, themes and ways to respond."""
+
+from typing import Annotated, Literal
+
+from anyio import open_file
+from fastapi import APIRouter, Body, FastAPI, Query, Request, Response
+from pydantic import BaseModel
+
+from monitor.insights import corrections, spot_check, themes
+from monitor.insights.briefing import responses
+from monitor.insights.tables import Table
+from monitor.web.answers import as_csv, as_json
+from monitor.web.asking import Key, TheReading, TheSite, TheStore, TheUpload
+from monitor.web.guard import COOKIE, session
+from monitor.web.site import MEGABYTE, Site
+
+router = APIRouter(prefix="/api")
+_FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+_SIGNED_IN_SECONDS = 30 * 24 * 3600
+
+
+class OwnLabel(BaseModel):
+    stance: Literal["anti", "neutral", "pro"]
+    concerns: list[str] = []
+
+
+def add_upload_route(app: FastAPI, site: Site) -> None:
+    """Apart from the others, since its size limit is the site's."""
+
+    @app.post(
+        "/api/uploads",
+        tags=["Import"],
+        status_code=201,
+        max_body_size=site.upload_megabytes * MEGABYTE,
+        openapi_extra={"requestBody": _FILE},
+    )
+    async def upload(request: Request, name: str) -> Response:
+        """Send a file as the request's body. It is deleted after its import, or within an hour."""
+        with site.uploads.receiving(name) as received:
+            async with await open_file(received.path, "wb") as file:
+                async for chunk in request.stream():
+                    await file.write(chunk)
+        return as_json(received.record(), 201)
+
+
+@router.get("/uploads/{upload_id}/preview", tags=["Import"])
+def preview(upload: TheUpload, options: TheReading) -> Response:
+    """How the file's columns and first records are read with these options."""
+    return as_json(upload.preview(options))
+
+
+@router.post("/uploads/{upload_id}/import", tags=["Import"], status_code=202)
+def start_import(site: TheSite, upload: TheUpload, options: TheReading, dataset: str = "") -> Response:
+    """Label and store the file's posts, then score users. The dataset is made if need be."""
+    site.uploads.start(upload, site.settings_of(dataset.strip()), options)
+    return as_json(upload.record(), 202)
+
+
+@router.get("/uploads/{upload_id}", tags=["Import"])
+def progress(upload: TheUpload) -> Response:
+    """The import's state, and what became of the records read so far."""
+    return as_json(upload.record())
+
+
+@router.get("/uploads/{upload_id}/rejected", tags=["Import"])
+def rejected(upload: TheUpload) -> Response:
+    """Each rejected record's place and reason, as CSV."""
+    return as_csv("rejected", Table(("where", "reason"), upload.rejected[:]))
+
+
+@router.delete("/uploads/{upload_id}", tags=["Import"], status_code=204)
+def discard(site: TheSite, upload: TheUpload) -> None:
+    """Delete the file, stopping its import if it has begun. Posts already stored stay."""
+    site.uploads.discard(upload)
+
+
+@router.put("/corrections/{key}", tags=["Check the model"])
+def correct(store: TheStore, key: Key, label: OwnLabel) -> Response:
+    """Give a post your own label, for `monitor train`. It changes no figure."""
+    return as_json(corrections.correct(store, key, label.stance, label.concerns))
+
+
+@router.delete("/corrections/{key}", tags=["Check the model"], status_code=204)
+def withdraw(store: TheStore, key: Key) -> None:
+    """Remove your label from a post."""
+    corrections.withdraw(store, key)
+
+
+@router.post("/sample", tags=["Check the model"], status_code=201)
+def draw_sample(store: TheStore) -> Response:
+    """Draw 100 posts at random. The last sample must be finished."""
+    spot_check.draw_sample(store)
+    return as_json(spot_check.sample(store), 201)
+
+
+@router.get("/sample", tags=["Check the model"])
+def sample(store: TheStore, position: Annotated[int | None, Query(ge=1)] = None) -> Response:
+    """The sample's progress, with the post at a position or else the next one to label."""
+    return as_json(spot_check.sample(store, position))
+
+
+@router.put("/sample/{key}", tags=["Check the model"])
+def label_sampled(store: TheStore, key: Key, label: OwnLabel) -> Response:
+    """Label a post of the sample."""
+    spot_check.label_sampled(store, key, label.stance, label.concerns)
+    return as_json(spot_check.sample(store))
+
+
+@router.get("/accuracy", tags=["Check the model"])
+def accuracy(store: TheStore) -> Response:
+    """How often the model agrees with your labels on the random sample, with 95% intervals."""
+    return as_json(spot_check.accuracy(store))
+
+
+@router.post("/themes", tags=["Settings"], status_code=204)
+def save_theme(store: TheStore, name: Annotated[str, Body()], query: Annotated[str, Body()]) -> None:
+    """Save a word query as a theme."""
+    themes.save_theme(store, name, query)
+
+
+@router.delete("/themes/{name}", tags=["Settings"], status_code=204)
+def delete_theme(store: TheStore, name: str) -> None:
+    """Delete a theme."""
+    themes.delete_theme(store, name)
+
+
+@router.put("/responses", tags=["Settings"], status_code=204)
+def save_responses(site: TheSite, text: Annotated[str, Body(embed=True)]) -> None:
+    """Replace the report's ways to respond."""
+    responses.save(site.responses, text)
+
+
+@router.post("/session", include_in_schema=False)
+def sign_in(site: TheSite, request: Request) -> Response:
+    """Only a request with the token gets past the guard."""
+    signed, secure = Response(status_code=204), request.headers.get("origin", "").startswith("https:")
+    if site.token:
+        signed.set_cookie(COOKIE, session(site.token), _SIGNED_IN_SECONDS, secure=secure, httponly=True)
+    return signed

@@ -1,0 +1,69 @@
+"""Records in the shapes that `static/charts.js` draws."""
+
+from datetime import datetime
+from math import cos, sin, sqrt, tau
+
+from monitor.insights.plain import title
+from monitor.records import Json
+
+_RING, _LARGEST, _SMALLEST, _WIDEST = 152, 44, 10, 12  # in a picture 400 wide
+
+
+def share(record: Json, points: list[Json], name: str) -> Json:
+    """A line with its interval, over a record's periods."""
+    figures = {column: [point[column] for point in points] for column in ("share", "low", "high")}
+    return {"kind": "share", "name": name, **_axis(record), **figures}
+
+
+def stances(trend: Json) -> Json:
+    series = [
+        {"stance": one["name"], "name": title(one["name"]), "posts": [at["posts"] for at in one["points"]]}
+        for one in trend["series"]
+        if one["kind"] == "stance"
+    ]
+    return {"kind": "stances", **_axis(trend), "series": series}
+
+
+def communities(record: Json) -> Json:
+    """Circles on a ring, the like-minded side by side, so that none hides another."""
+    ordered = sorted(record["communities"], key=lambda one: one["share"] or 0)
+    largest = max(one["size"] for one in ordered)
+    circles = {
+        one["community"]: one
+        | {
+            "x": round(-_RING * sin(tau * (at + 0.5) / len(ordered)), 1),
+            "y": round(-_RING * cos(tau * (at + 0.5) / len(ordered)), 1),
+            "radius": round(max(_LARGEST * sqrt(one["size"] / largest), _SMALLEST), 1),
+            "tone": _tone(one),
+        }
+        for at, one in enumerate(ordered)
+    }
+    drawn = [link for link in record["links"] if {link["source"], link["target"]} <= circles.keys()]
+    most = max((link["reposts"] for link in drawn), default=1)
+    links = [
+        link
+        | {"ends": [circles[link["source"]], circles[link["target"]]]}
+        | {"width": round(max(_WIDEST * link["reposts"] / most, 0.6), 1)}
+        for link in drawn
+    ]
+    return {"circles": list(circles.values()), "links": links}
+
+
+def _tone(community: Json) -> str:
+    """A side only if the whole interval is on it."""
+    if community["share"] is None or community["low"] <= 0.5 <= community["high"]:
+        return "neutral"
+    return "anti" if community["share"] > 0.5 else "pro"
+
+
+def _axis(record: Json) -> Json:
+    by = record["by"]
+    moments = [datetime.fromisoformat(one["period"] + "-01" * (by == "month")) for one in record["periods"]]
+    day = "%d %b %Y" if len({moment.year for moment in moments}) > 1 else "%d %b"
+    form = {"hour": "%d %b %H:%M", "month": "%b %Y"}.get(by, day)
+    return {
+        "labels": [f"{moment:{form}}".lstrip("0") for moment in moments],
+        "spans": [(period["from"], period["to"]) for period in record["periods"]],
+        "gaps": [period["gap"] if "gap" in period else not period["users"] for period in record["periods"]],
+        "partial": [period["partial"] for period in record["periods"]],
+    }

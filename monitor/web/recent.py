@@ -1,0 +1,35 @@
+"""Slow answers, kept briefly, so that moving between pages does not work them out again."""
+
+import time
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any
+
+from monitor.insights.themes import themes
+from monitor.insights.view import View
+from monitor.records import Json
+
+_SECONDS = 300
+_MOST = 32
+
+
+class Recent:
+    """An answer is reused only while no post or theme has changed. Callers must not alter it."""
+
+    def __init__(self) -> None:
+        self._answers: dict[Hashable, tuple[float, Json]] = {}
+        self._lock = Lock()
+
+    def answer(self, question: Callable[..., Json], view: View, *arguments: Any) -> Json:
+        store = view.store
+        state = (store.dataset, store.catalog.rules().epoch, store.facts.revision(), *themes(store).items())
+        key = (question, view.query, arguments, state)
+        with self._lock:
+            newest = list(self._answers.items())[-_MOST:]
+            self._answers = {key: kept for key, kept in newest if kept[0] > time.monotonic()}
+            if kept := self._answers.get(key):
+                return kept[1]
+        record = question(view, *arguments)
+        with self._lock:
+            self._answers[key] = (time.monotonic() + _SECONDS, record)
+        return record

@@ -1,0 +1,62 @@
+"""What one running dashboard holds."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from monitor.errors import MonitorError
+from monitor.insights.briefing import briefing
+from monitor.insights.briefing.responses import Responses, text_of
+from monitor.insights.view import View
+from monitor.records import Json
+from monitor.settings import Choices, Settings
+from monitor.store import Store, open_store
+from monitor.store.connection import Client, connect
+from monitor.store.dataset import dataset_names
+from monitor.web.recent import Recent
+from monitor.web.uploads import Uploads
+
+MEGABYTE = 2**20
+
+
+class NoDataset(MonitorError):
+    pass
+
+
+@dataclass
+class Site:
+    settings: Settings
+    responses: Path
+    choices: Choices = field(default_factory=Choices)
+    tz: str = "UTC"
+    token: str | None = field(default=None, repr=False)
+    upload_megabytes: int = 500
+    recent: Recent = field(default_factory=Recent)
+
+    @cached_property
+    def client(self) -> Client:
+        """Also keeps the embedded server running."""
+        return connect(self.settings)
+
+    @cached_property
+    def uploads(self) -> Uploads:
+        return Uploads(self.settings.home.expanduser() / "uploads", self.choices)
+
+    def briefing(self, view: View) -> Json:
+        return briefing(view, Responses(text_of(self.responses)))
+
+    def reconnect(self) -> None:
+        vars(self).pop("client", None)
+
+    def datasets(self) -> list[str]:
+        return dataset_names(self.client)
+
+    def settings_of(self, dataset: str | None) -> Settings:
+        return replace(self.settings, dataset=dataset or self.settings.dataset)
+
+    def store(self, dataset: str | None) -> Store:
+        settings = self.settings_of(dataset)
+        if settings.dataset not in (known := self.datasets()):
+            others = f"There are: {', '.join(known)}." if known else "Import a file to make one."
+            raise NoDataset(f"There is no dataset {settings.dataset!r}. {others}")
+        return open_store(settings, client=self.client)

@@ -1,0 +1,31 @@
+// Showing what each choice of column does, and starting the import.
+import { refresh } from "./regions.js";
+import { filled, reporting, send } from "./requests.js";
+
+const form = document.getElementById("reading");
+const problem = document.getElementById("refusal");
+const address = () => `${location.pathname}?${filled(form)}`;
+
+form.addEventListener("change", ({ target }) => {
+  if (!target.closest("#columns")) return;
+  const url = address();
+  reporting(problem, async () => {
+    await refresh(url, () => url === address());
+    history.replaceState(null, "", url);
+  });
+});
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  reporting(problem, async () => {
+    await send("POST", `${form.getAttribute("action")}?${filled(form)}`);
+    location.replace(`${location.pathname}?${new URLSearchParams({ dataset: form.elements.dataset.value })}`);
+  });
+});
+
+// Enter in a field of the columns confirms that field, and must not start the import.
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("#columns input")) return;
+  event.preventDefault();
+  event.target.dispatchEvent(new Event("change", { bubbles: true }));
+});
