@@ -20,6 +20,7 @@ CONCERNS = (
     "religious",
     "none",
 )
+NO_REASON = "none"  # anti, for no specific reason; it stands alone
 EMBEDDING_WIDTH = 64
 
 Span = tuple[int, int]

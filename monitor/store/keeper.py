@@ -37,6 +37,8 @@ _CONFIG = {
     "set-max-intset-entries": "16384",
     "zset-max-listpack-entries": "1024",
 }
+# This build uses glibc's malloc, whose defaults spend a third of the server's time on scripts' small objects.
+_ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0:glibc.malloc.tcache_count=65535"}
 
 
 def try_lock(path: Path) -> IO[bytes] | None:
@@ -55,7 +57,7 @@ def _start_server(binary: str) -> None:
     if lock := try_lock(Path(_SERVER_LOCK)):
         with lock:
             options = [word for name, value in _CONFIG.items() for word in (f"--{name}", value)]
-            subprocess.Popen([binary, *options], pass_fds=[lock.fileno()])
+            subprocess.Popen([binary, *options], pass_fds=[lock.fileno()], env=_ALLOCATOR | dict(os.environ))
 
 
 def _stop_server(pid: int, lock: IO[bytes]) -> None:
