@@ -31,7 +31,7 @@ def check_post(post: Post, dated: bool = True) -> Post:
         post.original_id,
         post.platform,
     ):
-        if name is not None:
+        if name is not None and not (type(name) is str and len(name) < 80 and name.isascii()):
             check_name(name)
     if dated:
         check_time(post.created_at)

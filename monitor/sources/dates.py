@@ -114,6 +114,11 @@ def platform_time(value: object) -> int:
     """A time from a platform's own JSON, which is in UTC unless it says otherwise."""
     if value is None:
         raise BadRecord("the post has no date")
+    if isinstance(value, str) and value.endswith("Z"):  # nearly all are, so it is worth a short cut
+        try:
+            return millis(datetime.fromisoformat(value))
+        except ValueError:
+            pass
     return Dates().parse(value)
 
 

@@ -13,6 +13,20 @@ _ENGLISH = frozenset(
     doesn't didn't isn't won't i'm get got getting just know more now our out people than then these those
     think be my she his if or does did any only still take going vaccinated vaccines""".split()  # noqa: SIM905
 )
+_COMMON = {
+    language: frozenset(words.split())
+    for language, words in {
+        "es": "el la los las de del que en y por para con una un se su al es más ya yo mi lo le "
+        "vacuna vacunas dosis",
+        "pt": "o os da dos de que em não uma um com para por é já eu na mais você vacina vacinas",
+        "fr": "le la les des du de et est une un que qui pour pas je il au en sur avec contre vaccin vaccins",
+        "de": "der die das und ist nicht ich ein eine mit für auf zu von sich auch gegen impfung geimpft",
+        "it": "il la di che è non per una un con sono della del gli anche più ho vaccino vaccini",
+        "nl": "de het een en niet ik dat van voor zijn op te ook maar vaccin prik",
+        "id": "yang dan di ini itu tidak sudah untuk dengan saya aku ada nak tak vaksin",
+    }.items()
+}
+_WORD = re.compile(r"(?<!['’])\b[^\W\d]+")
 _PLAINLY_ENGLISH = 3  # distinct words from that list
 _OPENING = 160
 _NOT_PROSE = re.compile("|".join([*map(re.escape, (USER, LINK, EMAIL)), r"#\w+"]))
@@ -42,9 +56,23 @@ def detect(masked_text: str) -> str:
     if not prose.isprintable():
         prose = "".join(filter(str.isprintable, prose))  # the library refuses the rest
     reliable, _, guesses = pycld2.detect(prose, isPlainText=True)
-    if not reliable and not english_words and (not mostly_latin or len(prose.split()) >= 6):
+    if not reliable and not english_words and _has_words(prose, 6):
         reliable, _, guesses = pycld2.detect(prose, isPlainText=True, bestEffort=True)
-    return (_code(guesses[0][1]) or "") if reliable else ""
+    found = (_code(guesses[0][1]) or "") if reliable and _has_words(prose, 3) else ""
+    return (found in ("", "en") and _by_common_words(prose, english_words)) or found
+
+
+def _has_words(prose: str, least: int) -> bool:
+    """One word is enough if it is not in the Latin script."""
+    words = _WORD.findall(prose)
+    return len(words) >= least or any(word[0] >= "\u0370" for word in words)
+
+
+def _by_common_words(prose: str, english_words: int) -> str | None:
+    """In a few words with a name or a hashtag among them, the library tends to see English."""
+    words = set(_WORD.findall(prose.lower()))
+    count, language = max((len(words & common), language) for language, common in _COMMON.items())
+    return language if count >= english_words + 2 else None
 
 
 def language_tag(tag: object) -> str | None:

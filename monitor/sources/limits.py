@@ -5,8 +5,8 @@ NESTING = 1024  # levels of JSON: orjson's own limit
 BAD_IN_A_PAGE = 10_000  # bad posts in one record, after which the rest of it is refused
 TEXT_LENGTH = 100_000  # characters; X allows 25,000
 NAME_LENGTH = 512  # characters in an id or an account's name
-EXPANSION = 500  # times a file's own size, once it has unpacked to more than EXPANSION_FLOOR
-EXPANSION_FLOOR = 64 * 2**20
+EXPANSION = 500  # times what has been read of a file, once it has unpacked to more than EXPANSION_FLOOR
+EXPANSION_FLOOR = 32 * 2**20
 ARCHIVE_DEPTH = 4  # a .jsonl.gz in a .tar.gz is 3
 SHEET_CELLS = 50_000_000  # a sheet is held in memory
 

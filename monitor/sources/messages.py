@@ -58,7 +58,8 @@ class MessageReader:
         page, bad = _Checked(), 0
         for value in values:
             page += (records := self.records(value, where, read))
-            if (bad := bad + sum(isinstance(record, Rejected) for record in records)) > limits.BAD_IN_A_PAGE:
+            bad += len(records) if records and isinstance(records[-1], Rejected) else 0
+            if bad > limits.BAD_IN_A_PAGE:
                 page.append(
                     rejected(f"the record holds over {limits.BAD_IN_A_PAGE:,} bad posts", where, where)
                 )

@@ -63,7 +63,7 @@ def test_a_page_of_nothing_but_bad_posts_is_given_up():
 def test_an_archive_that_expands_too_far_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_FLOOR", 2**20)
     with pytest.raises(MonitorError, match="over 500 times its size"):
-        read_file(tmp_path, bz2.compress(json_lines(plain()) + b" " * 2**22))
+        read_file(tmp_path, bz2.compress(json_lines(plain()) + b" " * 2**21))
 
 
 def test_archives_inside_archives_end(tmp_path):

@@ -28,7 +28,7 @@ else:
     from backports import zstd
 
 STDIN = Path("-")
-_BUFFER = 2**17
+_BUFFER = 2**16
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
@@ -123,10 +123,14 @@ class _Unpacker:
         self._packed += size
         self._progress.file_share = self._packed / max(self._progress.file_size, 1)
 
+    def _count_whole(self, size: int) -> None:
+        """For a format that says its sizes before any of it is read."""
+        self._packed = max(self._packed, self._progress.file_size)
+        self._count_unpacked(size)
+
     def _count_unpacked(self, size: int) -> None:
         self._unpacked += size
-        packed = self._progress.file_size or self._packed
-        if self._unpacked > max(limits.EXPANSION_FLOOR, limits.EXPANSION * packed):
+        if self._unpacked > max(limits.EXPANSION_FLOOR, limits.EXPANSION * self._packed):
             raise Unreadable(
                 f"{self._name} unpacks to over {limits.EXPANSION} times its size, which posts do not. "
                 "If you trust it, unpack it and replay the result."
@@ -156,14 +160,14 @@ class _Unpacker:
                     yield from self._zip(name, whole, depth)
                 else:
                     kind = "parquet" if head.startswith(b"PAR1") else "workbook"
-                    yield Member(name, kind, whole, head, self._count_unpacked)
+                    yield Member(name, kind, whole, head, self._count_whole)
         else:
             yield Member(name, "text", stream, head, self._count_unpacked)
 
     def _zip(self, name: str, whole: IO[bytes], depth: int) -> Iterator[Member]:
         with zipfile.ZipFile(whole) as archive:
             if "xl/workbook.xml" in archive.namelist():
-                yield Member(name, "workbook", whole, b"PK", self._count_unpacked)
+                yield Member(name, "workbook", whole, b"PK", self._count_whole)
                 return
             if {"mimetype", "[Content_Types].xml", "Index/Document.iwa"} & set(archive.namelist()):
                 raise Unreadable(f"{name} is an office document, but not xlsx. Save it as xlsx or CSV.")

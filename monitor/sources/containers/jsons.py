@@ -1,5 +1,6 @@
 """JSON Lines, and arrays or runs of JSON objects, read as a stream."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from monitor.sources.checks import rejected
 from monitor.sources.containers.lines import NOT_UTF8, Oversized, has_stray_bytes
 from monitor.sources.json_values import NOT_AN_OBJECT, parse_json
 
-_CHUNK = 2**18
+_CHUNK = 2**20
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 _STRUCTURE = re.compile(r'\\.?|["{}]|\n(?=\{)', re.DOTALL)
 
@@ -54,7 +55,7 @@ def _value(written: str, where: str) -> Any:
 
 class _Buffer:
     def __init__(self, start: str, text: TextIO) -> None:
-        self._waiting, self._text = start, text
+        self._start, self._text = io.StringIO(start, newline=""), text
         self._chunk, self._at = "", 0
         self._decoder = json.JSONDecoder(strict=False)
 
@@ -71,12 +72,23 @@ class _Buffer:
         if chunk[start] != "{":
             self._at = found if (found := chunk.find("{", start)) >= 0 else len(chunk)
             return rejected(NOT_AN_OBJECT, chunk[start : self._at].rstrip("], \r\n"), where)
-        try:
-            value, end = self._decoder.raw_decode(chunk, start)
-        except (ValueError, RecursionError):  # bad, or continued in the next chunk
-            return _value(self._take_object(), where)
-        self._at = end
-        return rejected(NOT_UTF8, chunk[start:end], where) if has_stray_bytes(chunk[start:end]) else value
+        while True:
+            try:
+                value, end = self._decoder.raw_decode(self._chunk, self._at)
+            except (ValueError, RecursionError) as error:
+                if _ran_out(error) and self._read_on():
+                    continue
+                return _value(self._take_object(), where)
+            written, self._at = self._chunk[self._at : end], end
+            return rejected(NOT_UTF8, written, where) if has_stray_bytes(written) else value
+
+    def _read_on(self) -> bool:
+        """Make room for a record that runs past the chunk, up to the limit."""
+        held = len(self._chunk) - self._at
+        more = self._read(min(max(3 * held, _CHUNK), limits.RECORD_SIZE - held))
+        if more:
+            self._chunk, self._at = self._chunk[self._at :] + more, 0
+        return bool(more)
 
     def _take_object(self) -> str:
         """The text up to the matching brace, where the next record starts even if this one is bad."""
@@ -101,9 +113,18 @@ class _Buffer:
                 pieces.append(self._chunk[start : self._at])
                 size += self._at - start
             closed = closed or not self._next_chunk()
-        return Oversized(pieces[0]) if size > limits.RECORD_SIZE else "".join(pieces)
+        return Oversized(pieces[0][: 2**16]) if size > limits.RECORD_SIZE else "".join(pieces)
 
     def _next_chunk(self) -> bool:
-        self._chunk, self._waiting = self._waiting[:_CHUNK] or self._text.read(_CHUNK), self._waiting[_CHUNK:]
-        self._at = 0
+        self._chunk, self._at = self._read(_CHUNK), 0
         return bool(self._chunk)
+
+    def _read(self, size: int) -> str:
+        return self._start.read(size) or self._text.read(size)
+
+
+def _ran_out(error: Exception) -> bool:
+    """Whether the parser stopped only because its text did."""
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.pos > len(error.doc) - 16 or error.msg.startswith("Unterminated string")

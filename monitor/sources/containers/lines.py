@@ -26,6 +26,8 @@ def whole_lines(pieces: Iterator[str]) -> Iterator[str]:
 
 
 def has_stray_bytes(text: str) -> bool:
-    if text.isascii() or not _UNDECODED.search(text):
-        return False
-    return _UNDECODED.search(_HALF_AN_EMOJI.sub("", text)) is not None
+    try:
+        text.encode()  # far quicker than a search
+    except UnicodeEncodeError:
+        return _UNDECODED.search(_HALF_AN_EMOJI.sub("", text)) is not None
+    return False

@@ -51,6 +51,7 @@ def address(server: str, scheme: str) -> SplitResult:
         url = urlsplit(server if "://" in server else f"https://{server}")
         if (
             url.hostname
+            and url.hostname.encode("idna")
             and url.port != 0
             and not url.username
             and url.scheme in ("http", "https", "ws", "wss")
