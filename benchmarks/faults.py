@@ -21,7 +21,7 @@ def main(posts: int, count: int, seed: int, keep: Path | None) -> None:
     """Check that a run with faults ends in the same state as one without."""
     with tempfile.TemporaryDirectory() as scratch:
         plan = list(islice(cycle(faults.FAULTS), count))
-        calm, troubled = faults.run(keep or Path(scratch), posts, plan, seed, "10s", click.echo)
+        calm, troubled = faults.run(keep or Path(scratch), posts, plan, seed, "30s", click.echo)
     for name, part in calm.items():
         click.echo(f"{name:>15}: {len(part):>8,} without faults, {len(troubled[name]):>8,} with them")
     if odd := workload.differences(calm, troubled):

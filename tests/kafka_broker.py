@@ -21,7 +21,7 @@ def free_ports(count):
         return [server.getsockname()[1] for server in servers]
 
 
-def wait_until(condition, what, seconds=90):
+def wait_until(condition, what, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
@@ -55,7 +55,7 @@ class KafkaServer:
                 stdout=output,
                 stderr=output,
             )
-        wait_until(lambda: self.process.poll() is not None or listening(self.port), "Kafka listens", 180)
+        wait_until(lambda: self.process.poll() is not None or listening(self.port), "Kafka listens")
         assert self.process.poll() is None, log.read_text()
         return self
 

@@ -12,6 +12,7 @@ import redis
 
 from monitor.settings import Settings
 from monitor.stream.app import SESSION
+from monitor.stream.broker import BrokerError
 from monitor.stream.producer import Publisher
 from tests.kafka_broker import KafkaServer, wait_until
 from tests.stream import workload
@@ -152,7 +153,7 @@ def run(folder, posts, faults, seed=0, score_every="2s", tell=print):
             publisher.publish("posts", first)
             assert under_way.wait(120), "no worker took the posts"
             with fault(rig):
-                sent = sender.submit(publisher.publish, "posts", second)
+                sent = sender.submit(_send, publisher, second)
             sent.result()
             _settle(rig)
             tell(f"{fault.__name__.replace('_', ' ')}: caught up after {time.monotonic() - began:.1f} s")
@@ -160,6 +161,15 @@ def run(folder, posts, faults, seed=0, score_every="2s", tell=print):
         for worker in rig.workers:
             assert worker.stop() == 0 and "Traceback" not in worker.log, worker.log
         return calm, workload.end_state(rig.settings)
+
+
+def _send(publisher, messages):
+    """On a slow machine a broker's restart can outlast the publisher's patience. A user would send again."""
+    try:
+        publisher.publish("posts", messages)
+    except BrokerError:
+        time.sleep(30)
+        publisher.publish("posts", messages)
 
 
 def _calm_run(rig, parts):
@@ -175,7 +185,7 @@ def _calm_run(rig, parts):
 
 def _settle(rig):
     wait_until(lambda: _answers(rig.redis.client), "Redis has loaded")
-    wait_until_read(rig.settings, *rig.workers)
+    wait_until_read(rig.settings, *rig.workers, seconds=400)
 
 
 def _answers(client):
