@@ -96,8 +96,8 @@ def steady(hour: int, label: str) -> float:
     return 1
 
 
-def doubling(onset: int) -> Factor:
-    return lambda hour, label: 2 if label == WATCHED and hour >= onset else 1
+def doubling(onset: int, scale: int = 1) -> Factor:
+    return lambda hour, label: scale * (2 if label == WATCHED and hour >= onset else 1)
 
 
 def tripling(onset: int) -> Factor:
@@ -123,17 +123,15 @@ def main(months: int, trials: int, seed: int) -> None:
         for name, drift in (("Nothing changes", 0), ("Nothing changes, rates drift 20% a day", 0.2)):
             click.echo(f"{name}: {len(run(30 * months, steady, drift))} alerts in {months} months")
 
-        delays = []
-        for trial in range(trials):
-            onset = 14 * 24 + trial * 11 % (7 * 24)
-            found = (alert for alert in run(onset // 24 + 2, doubling(onset)) if alert["name"] == WATCHED)
-            delays.append(
-                min((hour_of(alert) - onset for alert in found if hour_of(alert) > onset), default=np.inf)
-            )
-        caught = sum(delay <= 24 for delay in delays)
-        click.echo(
-            f"A concern doubles: {caught} of {trials} within a day, after {np.median(delays):.0f} hours (median)"
-        )
+        for name, scale in (("100 originals a day", 2), ("100 posts a day, half of them reposts", 1)):
+            delays = []
+            for trial in range(trials):
+                onset = 14 * 24 + trial * 11 % (7 * 24)
+                found = run(onset // 24 + 2, doubling(onset, scale))
+                hours = (hour_of(alert) - onset for alert in found if alert["name"] == WATCHED)
+                delays.append(min((hour for hour in hours if hour > 0), default=np.inf))
+            caught = f"{sum(delay <= 24 for delay in delays)} of {trials} within a day"
+            click.echo(f"A concern with {name} doubles: {caught}; median {np.median(delays):.0f} hours")
 
         for name, change in (("Volume triples", tripling), ("Collection stops for 36 hours", outage)):
             onsets = [14 * 24 + trial * 17 for trial in range(trials // 3)]

@@ -41,7 +41,7 @@ def lexrank(texts: list[str]) -> list[str]:
 def main(settings: Settings, data: Path, lengths: tuple[int, ...]) -> None:
     view, scorer = View(open_store(settings), Query("all")), RougeScorer(_MEASURES, use_stemmer=True)
     random, scores = np.random.default_rng(0), {}
-    for summary in narratives(view, summary=40)["summaries"]:
+    for summary in narratives(view, summary=20)["summaries"]:
         files = sorted(data.glob(f"caves/gold_summaries/*/{summary['concern']}.txt"))
         if not (golds := [file.read_text(errors="replace") for file in files]):
             continue
@@ -57,9 +57,7 @@ def main(settings: Settings, data: Path, lengths: tuple[int, ...]) -> None:
                 found = [scorer.score(gold, text) for text in cut for gold in golds]
                 means = [np.mean([one[measure].fmeasure for one in found]) for measure in _MEASURES]
                 scores.setdefault((length, method), []).append(means)
-    click.echo(
-        "words  method         ROUGE-1  ROUGE-2  ROUGE-L  concerns in which typical posts win on ROUGE-1"
-    )
+    click.echo("words  method         ROUGE-1  ROUGE-2  ROUGE-L  beaten on ROUGE-1 in")
     for (length, method), rows in scores.items():
         wins = sum(ours[0] > row[0] for ours, row in zip(scores[length, "typical posts"], rows, strict=True))
         figures = "  ".join(f"{mean:7.3f}" for mean in np.mean(rows, axis=0))

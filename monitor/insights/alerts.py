@@ -22,7 +22,7 @@ from monitor.times import DAY, HOUR, WEEK, iso
 
 _TABLE = "alerts"
 _USUAL_DAYS = (rises.USUAL + rises.WEEK) // 24
-_LEAD_DAYS = 7  # looked at before a window, so that a rise already under way is not taken for a new one
+_LEAD_DAYS = 3  # looked at before a window, so that a rise already under way is not taken for a new one
 
 
 def alerts(view: View, concerns: Sequence[str] = (), only_raised: bool = False) -> Json:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -13,6 +14,7 @@ from monitor.insights.voices import speakers, voices
 from monitor.records import EMBEDDING_WIDTH
 from monitor.store import Store
 from monitor.store.rows import Rows
+from monitor.store.texts import Predictions
 
 
 class Corpus:
@@ -26,6 +28,7 @@ class Corpus:
         self.wording = Wording(store, rows)
         self.voices, self.speakers = voices(rows, period), speakers(rows)
         self._phrases: dict[int, set[str]] = {}
+        self._embeddings: dict[int, np.ndarray] = {}
 
     def holding(self, topic: Topic) -> np.ndarray:
         return topic.holds(self.rows, self.wording)
@@ -41,10 +44,14 @@ class Corpus:
 
     def embeddings(self, texts: np.ndarray) -> np.ndarray:
         """Unit vectors. Models place texts differently, so only the commonest model's are used."""
-        if not len(texts):
-            return np.zeros((0, EMBEDDING_WIDTH))
-        predictions = self._store.predictions(int(np.bincount(self.rows["model"]).argmax()))
-        return predictions.embeddings(self.wording.hashes[texts].tolist()) / 127
+        if missing := [at for at in texts.tolist() if at not in self._embeddings]:
+            found = self._predictions.embeddings(self.wording.hashes[missing].tolist())
+            self._embeddings.update(zip(missing, found, strict=True))
+        return np.array([self._embeddings[at] for at in texts.tolist()]).reshape(-1, EMBEDDING_WIDTH) / 127
+
+    @cached_property
+    def _predictions(self) -> Predictions:
+        return self._store.predictions(int(np.bincount(self.rows["model"]).argmax()))
 
 
 def common_phrases(texts: Sequence[set[str]], least: int) -> list[str]:

@@ -8,16 +8,18 @@ import numpy as np
 from monitor.insights.change import surprise
 
 DAY, WEEK, USUAL = 24, 7 * 24, 28 * 24  # in hours
-THRESHOLD = 3.7  # standard deviations
+THRESHOLD = 3.3  # standard deviations
+_THRESHOLD_FOR_FEW, _FEW = 4.1, 45  # voices: so few may be one conversation
 LEAST_VOICES = 6
 SLOW = 100  # voices a day: a slower stream is also watched by the week
 LEAST_DAYS = 3  # with posts, before anything can be called usual
-_ODDS = 1.4  # times the usual odds
+_ODDS = 1.5  # times the usual odds
 _STILL_HIGH = 2  # standard deviations
 _OVER = 2 * DAY  # without being high, and a rise is over
 _RETRY = 6  # hours before a rise that was not confirmed is tried again
 _MEDIAN_SQUARE = 0.455  # of a standard normal value
-_DOUBT = 1.5  # the variation is itself estimated, from few days
+# The variation is itself estimated from few days. A little excess is chance; more is taken at a high guess.
+_BY_CHANCE, _DOUBT = 1.2, 2
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class _Watch:
         self._spread[at] = _spread(day_hits[known], day_totals[known])
         self.surprise[at] = surprise(hits[at], total[at], usual_hits[at], usual_total[at]) / self._spread[at]
         large = hits * (usual_total - usual_hits) >= _ODDS * usual_hits * (total - hits)
-        self.fires = (self.surprise >= THRESHOLD) & large
+        self.fires = (self.surprise >= np.where(hits < _FEW, _THRESHOLD_FOR_FEW, THRESHOLD)) & large
 
     def rise(self, end: int) -> Rise:
         (hits, total), (usual_hits, usual_total) = self._now[:, end], self._usual[:, end]
@@ -88,4 +90,4 @@ def _spread(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
     squares = np.where(held, (hits - totals * share) ** 2 / (totals * share * (1 - share) + 0.25), np.nan)
     usual = np.maximum(np.nanmedian(squares, axis=1) / _MEDIAN_SQUARE, 1)
     variance = np.nansum(np.minimum(squares, 9 * usual[:, None]), axis=1) / (held.sum(axis=1) - 1)
-    return np.sqrt(1 + _DOUBT * np.maximum(variance - 1, 0))
+    return np.sqrt(1 + _DOUBT * np.maximum(variance - _BY_CHANCE, 0))

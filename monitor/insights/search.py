@@ -26,14 +26,20 @@ class _Term:
         self.literal = max((piece for parts in pieces for piece in parts), key=len)
         if any(len(parts) > 1 for parts in pieces):
             raise MonitorError(f"In {typed!r}, a * may only start or end a word.")
-        body = r"\W++".join(
+        bodies = [
             r"\w*" * word.startswith("*")
             + re.escape(word.strip("*"))
             + (r"\w*+" if word.endswith("*") else "(?:e?s)?")
             for word in words
-        )
-        spaced = not _UNSPACED.search(typed)
-        self.pattern = re.compile(rf"(?<![^\W_]){body}(?![^\W_])" if spaced else body)
+        ]
+        body = r"\W++".join(bodies)
+        if _UNSPACED.search(typed):
+            self.pattern = re.compile(body)
+        elif words[0].startswith("*"):
+            self.pattern = re.compile(rf"\b{body}(?![^\W_])")
+        else:  # a pattern that starts with plain letters is found many times sooner
+            first = re.escape(words[0].strip("*"))
+            self.pattern = re.compile(rf"{first}(?<![^\W_]{first}){body.removeprefix(first)}(?![^\W_])")
 
     def among(self, texts: Sequence[str], candidates: Sequence[int]) -> set[int]:
         literal, search = self.literal, self.pattern.search

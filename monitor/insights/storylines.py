@@ -123,7 +123,7 @@ class Storylines:
     def _naming(self, chosen: list[int], members: np.ndarray) -> list[int]:
         """The best phrase, then what its posts often say and others seldom do, with no word twice."""
         inside = members @ self._uses
-        merit = inside * inside / self._sizes * (inside >= max(2, _OFTEN * members.sum()))
+        merit = inside * inside / self._sizes * (inside >= max(LEAST_TEXTS, _OFTEN * members.sum()))
         named: list[int] = []
         used: set[str] = set()
         for at in [

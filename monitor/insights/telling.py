@@ -16,6 +16,7 @@ from monitor.insights.typical import typical
 from monitor.insights.view import View
 from monitor.records import Json
 
+_CANDIDATES = 30  # for each post wanted
 _SPELLINGS_READ = 30
 _BETWEEN_WORDS = re.compile(r"[^\w&]+")
 
@@ -42,7 +43,7 @@ def name_of(corpus: Corpus, rows: np.ndarray, storyline: Storyline) -> str:
 def typical_posts(
     view: View, corpus: Corpus, rows: np.ndarray, count: int, topic: Topic, words: WordQuery | None = None
 ) -> list[Json]:
-    texts = list(islice(typical(corpus, corpus.heard(rows)[0]), count))
+    texts = list(typical(corpus, corpus.heard(rows)[0][: _CANDIDATES * count], count))
     folded = Folded(chosen_rows(corpus.rows, rows[np.isin(corpus.wording.text_of[rows], texts)]))
     order = np.searchsorted(folded.texts, corpus.wording.hashes[texts])
     marked = [query for query in (words, topic.words) if query]

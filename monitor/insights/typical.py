@@ -1,34 +1,51 @@
 """Choosing the few posts that best stand for many."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 import numpy as np
+from scipy.special import pdtrc
 
-from monitor.insights.corpus import Corpus, common_phrases, incidence
+from monitor.insights.corpus import Corpus
 
-_SAMPLE = 600
+_WORD = re.compile(r"@user\b|\[link\]|\[email\]|([^\W_]+)")
+_READ = 200  # at most: words of the posts, taken at random, which a summary should resemble
 _SHORT = 12  # words: a shorter post costs as much room as this
-_REPEAT = 0.3  # what a phrase is still worth once a chosen post has it
+_CUT_SHORT = ("…", "… [link]")
 
 
-def typical(corpus: Corpus, texts: np.ndarray) -> Iterator[int]:
-    """Texts in order of merit, so that any number of the first make a summary.
+def typical(corpus: Corpus, texts: np.ndarray, count: int) -> Iterator[int]:
+    """Up to `count` texts that together make a summary, the best first.
 
-    Each is near the centre of the embeddings, and for its length says the most of what is often said and
-    has not been said yet.
+    Each adds, for its length, the most words and word pairs that a reader of these posts would expect to
+    meet and that the summary still lacks. Of two that are alike in this, the one whose embedding is nearer
+    the centre wins.
     """
-    texts = texts[:_SAMPLE]
-    own = corpus.phrases(texts)
-    uses = incidence(own, common_phrases(own, 2))
-    worth = np.sqrt(uses.sum(axis=0))
+    wording = [corpus.wording.folded[at] for at in texts.tolist()]
+    words = [list(filter(None, _WORD.findall(text))) for text in wording]
+    grams = [Counter(chain(own, pairwise(own))) for own in words]
+    used_by = Counter(chain(*grams))
+    column = {gram: at for at, gram in enumerate(used_by)}
+    # An entry for each use of a word or pair: its text, which it is, and how often the text had it before.
+    sizes = list(map(len, grams))
+    repeats = np.fromiter(chain(*(own.values() for own in grams)), int)
+    text = np.repeat(np.repeat(np.arange(len(texts)), sizes), repeats)
+    gram = np.repeat(np.fromiter(map(column.__getitem__, chain(*grams)), int), repeats)
+    earlier = np.arange(len(gram)) - np.repeat(np.cumsum(repeats) - repeats, repeats)
+    shared = np.fromiter(used_by.values(), int) > 1
+    part = min(count / len(texts), _READ / max(sum(map(len, words)), 1))
+    expected = np.bincount(gram, minlength=len(column)) * shared * part
+    text, gram, earlier = (entry[shared[gram]] for entry in (text, gram, earlier))
+
     vectors = corpus.embeddings(texts)
-    central = (vectors @ vectors.sum(axis=0) / max(len(texts), 1)).clip(0.01)
-    wording = [corpus.wording.texts[at] for at in texts.tolist()]
-    lengths = np.array([max(text.count(" ") + 1, _SHORT) for text in wording])
-    whole = np.array([0.5 if text.endswith(("…", "… [link]")) else 1 for text in wording])
-    merit = np.sqrt(central) * whole / lengths
-    for _ in texts:
-        best = int(np.argmax((uses @ worth + 1e-3) * merit))
+    central = vectors @ vectors.mean(axis=0)
+    room = [max(own.count(" ") + 1, _SHORT) * (2 if own.endswith(_CUT_SHORT) else 1) for own in wording]
+    merit, said = (2 + central) / room, np.zeros(len(column))
+    for _ in texts[:count]:
+        gain = np.bincount(text, pdtrc(said[gram] + earlier, expected[gram]), len(texts))
+        best = int(np.argmax((gain + 1e-3) * merit))
         yield int(texts[best])
         merit[best] = -1
-        worth[uses.indices[uses.indptr[best] : uses.indptr[best + 1]]] *= _REPEAT
+        np.add.at(said, gram[text == best], 1)

@@ -21,7 +21,6 @@ from monitor.insights.topics import Topic
 from monitor.insights.view import View
 from monitor.insights.voices import people
 from monitor.records import Json
-from monitor.store.rows import Rows
 from monitor.times import DAY, HOUR, WEEK, iso
 
 LEAST_PEOPLE = 5
@@ -90,7 +89,7 @@ def narrative_alerts(view: View, topics: Sequence[Topic], days: set[int]) -> Ite
                     start < stop - DAY and corpus.voices @ usual >= rises.SLOW * known
                 ):
                     continue
-                comparable = SourceMix(_by_source(rows, usual, now)).comparable(rows["source"])
+                comparable = _sources(view, start - _NARRATIVE_USUAL, start, stop).comparable(rows["source"])
                 for topic, own in zip(topics, held, strict=True):
                     periods = [
                         Period(np.flatnonzero(own & part), corpus.voices @ part)
@@ -148,15 +147,14 @@ def _alert(
     }
 
 
-def _sources(view: View, *edges: int) -> SourceMix:
-    return SourceMix(Counts(view, edges).posts_by("source"))
-
-
-def _by_source(rows: Rows, *periods: np.ndarray) -> dict[int, np.ndarray]:
-    return {
-        source: np.array([np.count_nonzero(period & (rows["source"] == source)) for period in periods])
-        for source in np.unique(rows["source"][periods[0] | periods[1]]).tolist()
-    }
+def _sources(view: View, since: int, start: int, stop: int) -> SourceMix:
+    """How the sources of a span differ from those before it, in posts a day."""
+    if len(view.store.catalog.sources()) < 2:
+        return SourceMix({})
+    known = np.unique(view.hours[(view.hours * HOUR >= since) & (view.hours * HOUR < start)] // 24)
+    days = np.array([max(len(known), 1), (stop - start) / DAY])
+    by_source = Counts(view, [since, start, stop]).posts_by("source")
+    return SourceMix({source: posts / days for source, posts in by_source.items()})
 
 
 def _last(view: View) -> int:
