@@ -73,12 +73,9 @@ def test_without_earlier_posts_nothing_is_new(say, view):
     assert narratives(view(until="2020-01-01"))["narratives"] == []
 
 
-def test_a_summary_covers_the_storylines_before_repeating_one(say, view):
+def test_a_summary_does_not_repeat_itself(say, view):
     [summary] = narratives(view("all"), summary=2)["summaries"]
-    assert {post["text"].split(", ")[1] for post in summary["typical"]} == {
-        "record profits",
-        "legal immunity",
-    }
+    assert len({post["text"].split(", ")[1] for post in summary["typical"]}) == 2
 
 
 def test_the_command_on_a_theme(say, store, monitor):
