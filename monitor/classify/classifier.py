@@ -11,7 +11,7 @@ from monitor.classify import decide
 from monitor.classify.engine import Engine, Logits
 from monitor.classify.folder import Settings
 from monitor.classify.tokens import Reader
-from monitor.records import STANCES, ModelInfo, Prediction
+from monitor.records import NO_REASON, STANCES, ModelInfo, Prediction
 
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 128, 2048  # texts
 
@@ -94,7 +94,7 @@ class Classifier:
             offsets = self.reader.offsets(texts[row], windows[row])
             for column in sorted(np.flatnonzero(chosen[row]), key=lambda column: -concerns[row, column]):
                 prediction.concerns.append(names[column])
-                if names[column] != decide.NO_REASON:
+                if names[column] != NO_REASON:
                     scores = decide.sigmoid(logits.evidence[bounds[row] : bounds[row + 1], column])
                     spans = decide.evidence_spans(texts[row], offsets, scores, settings.evidence_ratio)
                     prediction.evidence[names[column]] = spans

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from monitor.records import STANCES, Span
+from monitor.records import NO_REASON, STANCES, Span
 
 ANTI, NEUTRAL = STANCES.index("anti"), STANCES.index("neutral")
-NO_REASON = "none"
 _MOST_SPANS = 3
 
 

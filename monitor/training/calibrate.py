@@ -8,7 +8,7 @@ from monitor.classify import decide
 from monitor.classify.engine import Engine, Logits
 from monitor.classify.folder import Settings
 from monitor.classify.tokens import Reader
-from monitor.records import STANCES
+from monitor.records import NO_REASON, STANCES
 from monitor.training import metrics
 from monitor.training.examples import Example, Labelled
 
@@ -94,7 +94,7 @@ def _calibrate_evidence(
             found = {
                 name: decide.evidence_spans(example.text, offsets, scores[:, column], ratio)
                 for column, name in enumerate(settings.concerns)
-                if row[column] and name != decide.NO_REASON
+                if row[column] and name != NO_REASON
             }
             counts[index] += metrics.evidence_counts(example.text, example.evidence or {}, found)
     settings.evidence_ratio = _EVIDENCE_RATIOS[np.argmax([metrics.tuple_f1(count) for count in counts])]

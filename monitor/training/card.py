@@ -11,6 +11,7 @@ _CREDITS = {
     "cotfas": "Labelled by Cotfas et al. (2021), from Poddar et al.'s repository. GPL-3.0.",
     "crowdbreaks": "Crowdbreaks' annotators, through Zindi. Its makers state no licence.",
     "model-labelled": "Public tweets whose stance a language model labelled. No licence stated.",
+    "model-reviewed": "Likewise, of tweets on which the teacher was unsure.",
     "model-written": "Posts written and labelled by a language model for this project.",
     "unlabelled": "Public tweets, labelled by the teacher. No licence stated.",
     "picked": "Public tweets, labelled by the teacher. No licence stated.",

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from monitor.clean import LINK, USER, has_words, mask
@@ -119,9 +119,9 @@ def _unlabelled(data: Path | None) -> list[Example]:
     return [Example(text) for text in sorted(map(mask, texts), key=len, reverse=True)]
 
 
-def _model_labelled(data: Path | None) -> Iterator[Example]:
+def _model_labelled(name: str, data: Path | None) -> Iterator[Example]:
     """Unlabelled posts to which a language model gave a stance. The file names them by key alone."""
-    stances = {row["key"]: row["stance"] for row in _rows(MODELS / "data" / "model-labelled.csv")}
+    stances = {row["key"]: row["stance"] for row in _rows(MODELS / "data" / f"{name}.csv")}
     for example in _unlabelled(data):
         if stance := stances.pop(text_key(example.text), None):
             yield Example(example.text, (stance,))
@@ -137,7 +137,8 @@ _READERS: dict[str, Callable[[Path | None], Iterable[Example]]] = {
     "poddar": _poddar,
     "cotfas": _cotfas,
     "crowdbreaks": _crowdbreaks,
-    "model-labelled": _model_labelled,
+    "model-labelled": partial(_model_labelled, "model-labelled"),
+    "model-reviewed": partial(_model_labelled, "model-reviewed"),
     "model-written": _model_written,
     "unlabelled": _unlabelled,
 }

@@ -51,6 +51,7 @@ class Teacher:
             texts = [example.text for example in examples[start : start + _CHUNK]]
             rows = [self._reader.windows(text)[0].ids for text in texts]
             stance, concerns, evidence = self._logits(rows, cache)
+            stance = stance + np.array(self._settings.stance_offsets)
             by_text = np.split(decide.sigmoid(evidence), np.cumsum([len(row) for row in rows]))
             targets = zip(texts, decide.softmax(stance), decide.sigmoid(concerns), by_text, strict=False)
             for item, target in zip(lessons[start : start + _CHUNK], targets, strict=True):

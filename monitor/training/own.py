@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from monitor.classify.decide import NO_REASON
 from monitor.clean import has_words, mask
 from monitor.errors import MonitorError
-from monitor.records import CONCERNS, Json
+from monitor.records import CONCERNS, NO_REASON, Json
 from monitor.settings import Settings
 from monitor.sources.columns import layout_of, listed, simplified
 from monitor.sources.files import read_table
