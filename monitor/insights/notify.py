@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _POST_LENGTH = 280
 # No escaping is right for every service, so what any of them reads as markup becomes its full-width twin.
-_DEFUSED = {ord(mark): ord(mark) + 0xFEE0 for mark in "@#<>&*_~`|[]{}\\!"}
+_DEFUSED = {ord(mark): ord(mark) + 0xFEE0 for mark in "@#<>&*_~`|[]{}\\"}
 _LINKING = re.compile(r"(?<=\w)\.(?=[^\W\d])|:(?=\S)(?!\d\d\b)")  # chats link "a.com", and draw ":smile:"
 
 

@@ -19,7 +19,7 @@ from monitor.insights.phrases import telling_words
 LEAST_TEXTS = 3
 RISE = 1.5  # times the usual share
 NOVELTY = 8  # times the usual share: there was almost none
-_SAMPLE = 1200  # texts of each period in which phrases are sought
+_SAMPLE = 1000  # texts of each period in which phrases are sought
 _LEAST_TRIED = 100  # even in a few posts, this many phrases had the chance to recur
 _PHRASES_CLUSTERED = 60
 _PHRASES_A_STORYLINE = 4

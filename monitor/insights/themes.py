@@ -9,10 +9,10 @@ from monitor.store import Store
 
 SHIPPED = {
     "access": (
-        "appointment OR appt OR eligib* OR ineligib* OR supply OR supplies OR shortage OR availability"
-        ' OR waitlist* OR "waiting list" OR "wait list" OR "walk in" OR "walk up" OR slot OR "out of stock"'
-        ' OR afford* OR unafford* OR "free of charge" OR "no cost" OR "out of pocket" OR uninsured'
-        ' OR "access to" OR "vaccine access" OR (cost OR price) (dose OR "vaccine cost" OR "vaccine price")'
+        'appointment OR appt OR slot OR "walk in" OR "walk up" OR waitlist* OR "waiting list"'
+        ' OR eligib* OR ineligib* OR supply OR supplies OR shortage OR availability OR "out of stock"'
+        ' OR "vaccine access" OR "access to" vaccin* OR uninsured OR afford* vaccin*'
+        ' OR (cost OR price) (dose OR "vaccine cost" OR "vaccination cost" OR "vaccine price")'
     )
 }
 

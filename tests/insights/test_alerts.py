@@ -165,7 +165,7 @@ def test_a_notification_is_plain_sent_once_and_tried_again(usual, add, store, in
 
     assert len(inbox.messages) == len(store.table("alerts")) > 0
     text = " ".join(message["message"] for message in inbox.messages)
-    assert "from 20% to 60%" in text and "＜！channel＞ ＊now＊" in text and "evil.example" not in text
+    assert "from 20% to 60%" in text and "＜!channel＞ ＊now＊" in text and "evil.example" not in text
 
 
 @given(st.text("a@<>*_`[]()&#:/.\n"))

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.cli import main
 from monitor.errors import MonitorError
 from monitor.insights.change import beyond_noise, surprise
+from monitor.insights.export import TABLES
 from monitor.insights.query import Query
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
@@ -226,3 +229,23 @@ def test_the_command_in_each_format(add, monitor):
     assert (record["posts"], record["concerns"][0]["concern"]) == (456, "pharma")
     rows = list(csv.DictReader(io.StringIO(monitor("top-concerns", "--format", "csv").stdout)))
     assert len(rows) == 12 and rows[2]["example"].startswith("'=cmd")
+
+
+@pytest.mark.parametrize("posts", [0, 1])
+@pytest.mark.parametrize("options", [(), ("--window", "all", "--until", "1970-01-01"), ("--window", "1s")])
+def test_every_view_answers_when_there_is_next_to_nothing(add, settings, posts, options):
+    add("", NOON, posts, repost_of="ann", original_id="1")
+    place = ("--home", str(settings.home), "--dataset", settings.dataset, *options)
+    views = [
+        ["top-concerns", "--theme", "access"],
+        ["trend"],
+        ["posts", "--questions"],
+        ["narratives"],
+        ["alerts"],
+    ]
+    for command in views:
+        done = CliRunner().invoke(main, [*command, *place], catch_exceptions=False)
+        assert done.exit_code == 0 and ("no posts" in done.output or "few posts" in done.output), done.output
+    for table in TABLES:
+        done = CliRunner().invoke(main, ["export", table, *place], catch_exceptions=False)
+        assert done.exit_code == 0 and "," in done.stdout, done.output
