@@ -39,11 +39,7 @@ def serve(
 
     The model's options apply to files imported there. With MONITOR_TOKEN set, every reader must give it.
     """
-    import uvicorn
-
-    from monitor.web.app import create_app
     from monitor.web.guard import is_loopback
-    from monitor.web.site import Site
 
     Query(tz=tz)  # refuses a zone that does not exist
     token = os.environ.get("MONITOR_TOKEN", "").strip() or None  # never an option, which `ps` would show
@@ -53,6 +49,12 @@ def serve(
         raise MonitorError(
             f"Others could reach --host {host!r}, so it needs a token in MONITOR_TOKEN. {_MAKE_ONE}"
         )
+
+    import uvicorn
+
+    from monitor.web.app import create_app
+    from monitor.web.site import Site
+
     site = Site(settings, responses_path(responses, settings), choices, tz, token, max_upload)
     site.datasets()  # a store that cannot be reached stops it here
     server = uvicorn.Server(

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 from monitor.errors import MonitorError
-from monitor.records import STANCES, Json
+from monitor.records import NO_REASON, STANCES, Json
 from monitor.store import Store
 from monitor.store.rows import Fact
-
-NO_REASON = "none"
 
 
 def correct(store: Store, key: int, stance: str, concerns: Sequence[str], sampled: bool = False) -> Json:

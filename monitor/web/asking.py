@@ -48,8 +48,8 @@ def _view(
     tz: Annotated[str | None, Query(description="Such as Europe/London.")] = None,
     count: Literal["posts", "originals", "authors"] = "posts",
 ) -> View:
-    facets = [_filled(values) for values in (language, country, source, vaccine)]
-    return View(store, query.Query(window or "7d", until or None, tz or site.tz, *facets, count=count))  # type: ignore[misc]
+    facets = _filled(language), _filled(country), _filled(source), _filled(vaccine)
+    return View(store, query.Query(window or "7d", until or None, tz or site.tz, *facets, count))
 
 
 def _wanted(concern: Concerns, stance: Several, search: str = "", questions: bool = False) -> Wanted:

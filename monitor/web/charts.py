@@ -51,9 +51,9 @@ def communities(record: Json) -> Json:
 
 def _tone(community: Json) -> str:
     """A side only if the whole interval is on it."""
-    if community["share"] is None or community["low"] <= 0.5 <= community["high"]:
+    if community["share"] is None:
         return "neutral"
-    return "anti" if community["share"] > 0.5 else "pro"
+    return "anti" if community["low"] > 0.5 else "pro" if community["high"] < 0.25 else "neutral"
 
 
 def _axis(record: Json) -> Json:

@@ -28,7 +28,7 @@ class Import:
         self.rejected: list[Json] = []
         self._dataset: str | None = None
         self._problem: str | None = None
-        self._tally, self._progress, self._reasons = Tally(), Progress(), Reasons()
+        self._tally, self._reasons, self._fraction = Tally(), Reasons(), 0.0
         self._claimed = Lock()
 
     def claim(self, dataset: str | None) -> bool:
@@ -70,7 +70,7 @@ class Import:
             "name": self.path.name,
             "state": self.state,
             "dataset": self._dataset,
-            "fraction": self._progress.fraction or 0,
+            "fraction": self._fraction,
             "read": self._tally.read,
             **vars(self._tally),
             "reasons": self._reasons.records(),
@@ -92,9 +92,9 @@ class Import:
         from monitor.hesitancy.scorer import score_round
         from monitor.pipeline import open_pipeline
 
-        self.state, pipeline = "reading", None
+        self.state, pipeline, progress = "reading", None, Progress()
         try:
-            for batch in pacing.batches(read(str(self.path), options, self._progress), _BATCH):
+            for batch in pacing.batches(read(str(self.path), options, progress), _BATCH):
                 if self.stopped:
                     break
                 records = [record for record in batch if not isinstance(record, Filtered)]
@@ -104,6 +104,7 @@ class Import:
                 pipeline = pipeline or open_pipeline(settings, choices)  # an unreadable file makes no dataset
                 outcome = pipeline.step(records)
                 self._tally.add(outcome.tally)
+                self._fraction = progress.fraction or 0
                 for bad in outcome.rejected:
                     self._reasons.add(bad.reason, bad.where)
                     if len(self.rejected) < _MOST_LISTED:

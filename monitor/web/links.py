@@ -31,6 +31,6 @@ class Links:
 
     def hidden(self, *names: str) -> list[tuple[str, str]]:
         """What a form must carry along, besides the fields with these names."""
-        carried = self._all | {"dataset": [self._view["dataset"]]}
+        carried: dict[str, Any] = self._all | {"dataset": [self._view["dataset"]]}
         dropped = (*names, "offset")
         return [(name, value) for name, values in carried.items() if name not in dropped for value in values]

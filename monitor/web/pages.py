@@ -10,6 +10,7 @@ from monitor.insights import spot_check
 from monitor.insights.briefing import responses
 from monitor.insights.corrections import with_corrections
 from monitor.insights.facets import facet_values
+from monitor.insights.heading import Heading
 from monitor.insights.posts import posts
 from monitor.insights.themes import theme_records
 from monitor.insights.top_concerns import top_concerns
@@ -84,7 +85,7 @@ def trends(frame: TheFrame, view: TheView, by: Step = None) -> Response:
 
 @router.get("/narratives")
 def narratives(frame: TheFrame, view: TheView) -> Response:
-    return frame.page("narratives", view)
+    return frame.page("narratives", view, record=Heading(view).record(reads_posts=True))
 
 
 @router.get("/posts")

@@ -39,7 +39,7 @@ ThePart = Annotated[Part, Depends()]
 
 @router.get("/news")
 def news(part: ThePart) -> Response:
-    record = part.recent.answer(narratives, part.view, (), 0)
+    record = part.recent.answer(narratives, part.view, (), 1)
     return part.shows("news", record, concerns=top_concerns(part.view)["concerns"])
 
 
@@ -60,7 +60,7 @@ def volume(part: ThePart) -> Response:
 
 @router.get("/narratives")
 def narrative_list(part: ThePart, concern: Concerns) -> Response:
-    return part.shows("narratives", part.recent.answer(narratives, part.view, tuple(concern), 0))
+    return part.shows("narratives", part.recent.answer(narratives, part.view, tuple(concern), 1))
 
 
 @router.get("/posts")

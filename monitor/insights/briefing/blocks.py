@@ -1,10 +1,12 @@
 """What a briefing is made of."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from monitor.insights.plain import percent, percent_range
 from monitor.records import Json
 
+_ADDRESSEES = re.compile(r"^(?:@user )+")
 _LONGEST_QUOTE = 400
 _LEAST_SCALE = 0.25  # so that a small share does not get a long bar
 
@@ -22,7 +24,7 @@ def points(items: Iterable[str], numbered: bool = False) -> Json:
 
 
 def quote(post: Json) -> Json:
-    words = post["text"]
+    words = _ADDRESSEES.sub("", post["text"]) or post["text"]
     return {"kind": "quote", "text": words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…"}
 
 

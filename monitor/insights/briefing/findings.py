@@ -16,7 +16,7 @@ from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
 from monitor.insights.voices import people
 from monitor.records import STANCES, Json
-from monitor.store.rows import Rows
+from monitor.store.rows import ANTI, Rows
 from monitor.times import DAY, WEEK
 
 LEAST = 5
@@ -26,9 +26,12 @@ _ON_VACCINES = (
 # Most question marks end a taunt. These words mark the questions that want an answer.
 _PRACTICAL = (
     '("does anyone" OR "has anyone" OR "did anyone" OR "anyone know" OR "is it safe" OR "is it normal"'
-    ' OR "is it ok" OR "is it true" OR "should I" OR "can I" OR "do I" OR "how long" OR "is there")'
+    ' OR "is it ok" OR "is it true" OR "should I" OR "can I" OR "how long after" OR "how soon"'
+    ' OR "how do I" OR "is there")'
+    " -fuck* -shit*"
 )
 _QUESTIONS = 6
+_SHORT = 200  # characters
 _EARLIER_WEEKS = 8
 _MOST_SCORED = 2500  # users a period, which gives a share to within 2 points
 
@@ -39,7 +42,7 @@ class Findings:
         self.unit = {WEEK: "week", DAY: "day"}.get(view.query.length() or 0, "period")
         self.top = top = top_concerns(view, list(themes(view.store)))
         self.counting = view.query.count
-        self._rows = rows = view.rows(view.start, view.stop, POST_COLUMNS)
+        self._rows = rows = view.rows(view.start, view.stop, (*POST_COLUMNS, "length"))
         if self.counting == "originals":
             self._rows = chosen_rows(rows, rows["repost"] == 0)
         self.reportable = self._enough(self._matching(Wanted(stances=STANCES)))
@@ -59,7 +62,7 @@ class Findings:
         """New and rising ones first. Of those with one name under several concerns, the first."""
         shown = {one["concern"] for one in self.concerns}
         named: dict[str, Json] = {}
-        for one in narratives(self.view, summary=0)["narratives"]:
+        for one in narratives(self.view, summary=1)["narratives"]:
             if one["concern"] in shown and min(one["posts"], one["authors"] or LEAST) >= LEAST:
                 named.setdefault(one["name"].partition(",")[0], one)
         return list(named.values())
@@ -68,18 +71,21 @@ class Findings:
     def moving(self) -> list[Json]:
         return [one for one in self.narratives if one["verdict"] in (change.NEW, change.RISING)]
 
+    @property
+    def largest(self) -> list[Json]:
+        return sorted(self.narratives, key=lambda one: -one["posts"])
+
     @cached_property
     def questions(self) -> tuple[int, list[Json]]:
-        """How many posts ask about vaccines, and some of them: practical, whole and shared first."""
+        """How many posts ask about vaccines, and some of them: the practical, short and calm first."""
         asking = self._matching(Wanted(search=_ON_VACCINES, questions=True))
         if not self._enough(asking):
             return 0, []
-        practical = Sieve(self.view.store, Wanted(search=_PRACTICAL)).keep(asking)
-        folded = Folded(asking)
-        marks = (
-            np.isin(folded.texts, rows) for rows in (asking["text"][asking["whole"] > 0], practical["text"])
-        )
-        ranked = np.lexsort((folded.earliest, folded.posts, *marks))[::-1]
+        practical = Sieve(self.view.store, Wanted(search=_PRACTICAL)).keep(asking)["text"]
+        quotable = asking["text"][(asking["whole"] > 0) & (asking["length"] <= _SHORT)]
+        folded, calm = Folded(asking), asking["text"][asking["stance"] != ANTI]
+        marks = (np.isin(folded.texts, texts) for texts in (calm, practical, quotable))
+        ranked = np.lexsort((folded.earliest, folded.posts, sum(marks)))[::-1]
         return len(asking), folded.records(self.view, ranked[:_QUESTIONS])
 
     @cached_property

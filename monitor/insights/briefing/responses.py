@@ -31,7 +31,7 @@ class Responses:
         points: list[str] = []  # what comes before the first heading is for whoever edits the file
         continues = False
         for line in map(str.strip, text.splitlines()):
-            if re.match(r"#+(\s|[^\W\d][\w-]*$)", line):
+            if re.match(r"#[#\s]", line):
                 points, continues = self._points.setdefault(_loose(line), []), False
             elif line and continues and not _BULLET.match(line):
                 points[-1] += f" {line}"

@@ -7,6 +7,7 @@ from monitor.insights import change
 from monitor.insights.briefing.blocks import item, note, points, quote, shares, text
 from monitor.insights.briefing.findings import LEAST, Findings
 from monitor.insights.briefing.responses import Responses
+from monitor.insights.heading import UNEVEN
 from monitor.insights.plain import how_many, meaning, percent, title
 from monitor.records import Json
 
@@ -50,12 +51,12 @@ def storylines(found: Findings) -> Iterator[Json]:
         if found.compared
         else "With no earlier posts to compare, no storyline can be called new."
     )
-    lead = "" if found.moving else f"{steady} These are the most widely told. "
+    lead = "" if found.moving else f"{steady} These are the largest. "
     yield text(
         f"{lead}The quotations are typical posts. Their claims have not been checked, and may be false."
     )
     quoted: set[str] = set()
-    for one in found.moving[:_STORYLINES] or found.narratives[:_STEADY_STORYLINES]:
+    for one in found.moving[:_STORYLINES] or found.largest[:_STEADY_STORYLINES]:
         typical = [post for post in one["typical"] if post["text"] not in quoted][:_QUOTES]
         quoted.update(post["text"] for post in typical)
         facts = (
@@ -72,9 +73,7 @@ def questions(found: Findings) -> Iterator[Json]:
     if not count:
         yield text("Fewer than five people asked a question about vaccines.")
         return
-    yield text(
-        f"{count:,} posts, of any stance, asked something about vaccines. Practical questions come first."
-    )
+    yield text(f"{count:,} posts, of any stance, asked something about vaccines. For example:")
     yield from map(quote, posts)
 
 
@@ -89,7 +88,11 @@ def hesitancy(found: Findings) -> Iterator[Json]:
     )
     columns = ({"week": "Week from"}.get(record["by"], record["by"].capitalize()), "Authors", "")
     yield shares(columns, [_period_row(period) for period in record["periods"][-_PERIODS:]])
-    yield from (note(one["text"]) for one in record["notes"] if one["kind"] == "methods")
+    yield from (note(one["text"]) for one in record["notes"] if _about_periods(one, found))
+
+
+def _about_periods(one: Json, found: Findings) -> bool:
+    return one["kind"] in (*UNEVEN, "methods") and one not in found.top["notes"]
 
 
 def _period_row(period: Json) -> tuple[str, Json | None, str, str]:

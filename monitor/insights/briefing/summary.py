@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from monitor.insights import change
 from monitor.insights.briefing.blocks import points
 from monitor.insights.briefing.findings import Findings
-from monitor.insights.corrections import NO_REASON
-from monitor.insights.plain import how_many, percent, percent_range, title
-from monitor.records import Json
+from monitor.insights.plain import how_many, percent, title
+from monitor.records import NO_REASON, Json
 
 _NAMED = 3
 
@@ -66,11 +65,11 @@ def _changes(found: Findings) -> str:
 def _storylines(found: Findings) -> str:
     if not found.narratives:
         return "No storyline was shared by five or more people."
-    first = found.narratives[0]
+    first = (found.moving or found.largest)[0]
     told = f"“{first['name']}” ({how_many(first['posts'], found.counting)})"
     if not found.moving:
         steady = "No storyline stands out from earlier posts. " * found.compared
-        return f"{steady}The most widely told storyline is {told}."
+        return f"{steady}The largest storyline is {told}."
     others = len(found.moving) - 1
     more = f" {others} more {'is' if others == 1 else 'are'} new or rising." * bool(others)
     return f"A storyline is {first['verdict']}: {told}, first seen {first['first_seen_text']}.{more}"
@@ -80,11 +79,14 @@ def _people(found: Findings) -> str:
     count, _ = found.questions
     asked = f"{count:,} posts asked" if count else "Fewer than five people asked"
     line = f"{asked} a question about vaccines."
-    held = [period for period in found.hesitancy["periods"] if period["users"]]
-    if held and (last := held[-1])["shown"]:
-        share = f"{percent(last['share'])} of authors ({percent_range(last)})"
-        line += f" In the latest {found.hesitancy['by']}, {share} appeared hesitant."
-    return line
+    held = [one for one in found.hesitancy["periods"] if one["users"] and one["to"] > found.top["from"]]
+    if not held or not all(one["shown"] for one in held):
+        return line
+    least, most = (percent(end(one["share"] for one in held)) for end in (min, max))
+    if least == most:
+        return f"{line} About {most} of authors appeared hesitant."
+    step = found.hesitancy["by"]
+    return f"{line} From {least} to {most} of authors appeared hesitant, depending on the {step}."
 
 
 def _name(one: Json) -> str:

@@ -56,7 +56,7 @@ function overTime(figure, canvas, { type, datasets, y, plugins }) {
       onClick: (_, [point]) => base && point && matchMedia("(hover: hover)").matches && location.assign(postsOf(base, figure.spans[point.index])),
       scales: {
         x: { stacked: y.stacked, offset: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 18 } },
-        y: { beginAtZero: true, border: { display: false }, grid: { color: colour("line"), tickLength: 0 }, ...y, ticks: { maxTicksLimit: 5, padding: 6, ...y.ticks } },
+        y: { beginAtZero: true, border: { display: false }, grid: { color: colour("line"), tickLength: 0 }, ...y, ticks: { maxTicksLimit: canvas.parentElement.matches(".small") ? 4 : 6, padding: 6, ...y.ticks } },
       },
     },
   };

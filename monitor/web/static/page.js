@@ -35,6 +35,13 @@ document.addEventListener("keydown", ({ key }) => {
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option("", zone)));
 
+for (const [facet, type, form] of [["language", "language", /^[a-z]{2,3}$/], ["country", "region", /^[A-Z]{2}$/]]) {
+  const names = new Intl.DisplayNames("en", { type });
+  for (const code of all(`[data-facet=${facet}]`).filter((code) => form.test(code.textContent))) {
+    code.textContent = names.of(code.textContent);
+  }
+}
+
 // Repeats while posts arrive, resting long enough that a large dataset is never kept busy.
 async function keepFresh(isStale, update) {
   for (let rest = WATCH_MS; ; ) {

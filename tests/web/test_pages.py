@@ -1,0 +1,125 @@
+import csv
+import html
+import io
+import re
+
+import pytest
+
+from monitor.insights.query import Query
+from monitor.insights.top_concerns import top_concerns
+from monitor.insights.view import View
+from monitor.records import Deletion
+from monitor.web.wording import explained, without_commands
+from tests.web.made_up import MARKUP, posts, two_weeks
+
+PAGES = ["/", "/trends", "/narratives", "/posts", "/people", "/report", "/check", "/import", "/docs"]
+TOPICS = ["/topic?name=rushed", "/topic?name=anti", "/topic?name=pro", "/topic?name=access"]
+DATASETS = {
+    "empty": list,
+    "one post": lambda: posts("rushed", 1),
+    "not analysed": lambda: posts("hola", 6, lang="es"),
+    "markup": lambda: [*two_weeks(), *posts(f"rushed {MARKUP}", 9, source=MARKUP)],
+}
+
+
+def linked(page, attribute):
+    return [html.unescape(url) for url in re.findall(rf'{attribute}="(/[^"]*)"', page)]
+
+
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_every_page_part_and_download_answers(client, keyword_pipeline, dataset):
+    keyword_pipeline.step(DATASETS[dataset]())
+    waiting, seen = [*PAGES, *TOPICS], set()
+    while waiting:
+        if (url := waiting.pop()) not in seen:
+            seen.add(url)
+            answer = client.get(url)
+            assert answer.status_code == 200, url
+            if not url.startswith("/api/"):
+                assert not re.search(r"<marquee|handle\d", answer.text), url
+                waiting += linked(answer.text, "data-part")
+                waiting += [url for url in linked(answer.text, "href") if url.startswith("/api/")]
+    assert any(url.startswith("/api/report") for url in seen)
+
+
+@pytest.mark.parametrize(
+    "query", ["window=all&count=authors", "until=2001-01-01", "language=xx&tz=Asia/Tokyo"]
+)
+def test_every_page_takes_any_view(client, keyword_pipeline, query):
+    keyword_pipeline.step(two_weeks())
+    for path in [*PAGES, *TOPICS[:2]]:
+        page = client.get(f"{path}{'&' if '?' in path else '?'}{query}")
+        assert page.status_code == 200, path
+        assert {client.get(part).status_code for part in linked(page.text, "data-part")} <= {200}, path
+
+
+def test_links_keep_the_view(client, keyword_pipeline, settings):
+    keyword_pipeline.step(two_weeks())
+    page = client.get("/?window=14d&language=en&country=&count=originals").text
+    kept = f"dataset={settings.dataset}&window=14d&language=en&count=originals"
+    assert {f"/topic?{kept}&name=rushed", f"/report?{kept}"} <= set(linked(page, "href"))
+
+
+def test_the_api_gives_the_insight_unchanged(client, keyword_pipeline, store):
+    keyword_pipeline.step(two_weeks())
+    wanted = top_concerns(View(store, Query("3d", count="originals")))
+    given = client.get("/api/top-concerns?window=3d&count=originals").json()
+    assert [(one["concern"], one["posts"], one["verdict"]) for one in given["concerns"]] == [
+        (one["concern"], one["posts"], one["verdict"]) for one in wanted["concerns"]
+    ]
+
+
+def test_a_downloaded_post_is_no_formula(client, keyword_pipeline):
+    keyword_pipeline.step(posts("=1+1 rushed", 1))
+    for url in ("/api/posts?format=csv", "/api/export/posts"):
+        (row,) = csv.DictReader(io.StringIO(client.get(url).content.decode("utf-8-sig")))
+        assert row["text"].startswith("'=1+1")
+
+
+def test_a_kept_answer_does_not_outlive_a_deletion(client, keyword_pipeline):
+    keyword_pipeline.step(made := two_weeks())
+    assert "skipped" in client.get("/parts/narratives").text
+    keyword_pipeline.step([Deletion(post.id) for post in made if "skipped" in post.text])
+    assert "skipped" not in client.get("/parts/narratives").text
+
+
+def test_without_a_dataset_the_page_invites_an_import_and_the_api_refuses(client, settings):
+    assert "Drop a file here" in client.get("/").text
+    refused = client.get("/api/top-concerns")
+    assert refused.status_code == 404 and "There are:" in refused.json()["detail"]
+    assert settings.dataset not in client.get("/api/datasets").json()
+
+
+@pytest.mark.parametrize(
+    ("url", "status", "cause"),
+    [
+        ("/?window=soon", 400, "is not a window"),
+        ("/?until=<b>", 400, "&lt;b&gt;"),
+        ("/?dataset=../x", 400, "cannot name a dataset"),
+        ("/?count=likes", 422, "count"),
+        ("/posts?search=(clot", 400, "bracket"),
+        ("/topic?name=nothing", 400, "no concern or theme"),
+        ("/import/unknown", 404, "Choose the file again"),
+        ("/nowhere", 404, "no such page"),
+    ],
+)
+def test_a_bad_address_names_its_cause_and_a_way_on(client, store, url, status, cause):
+    page = client.get(url)
+    assert page.status_code == status and cause in page.text
+    assert 'class="actions"' in page.text and " --" not in page.text
+
+
+def test_the_description_covers_the_api(client):
+    paths = client.get("/openapi.json").json()["paths"]
+    assert {"/api/top-concerns", "/api/report", "/api/uploads"} <= paths.keys()
+    assert all(operation["description"] for own in paths.values() for operation in own.values())
+
+
+def test_advice_for_a_terminal_is_left_out():
+    message = "a.csv has the columns x, y. Expected a text; name another with --column text=NAME."
+    assert without_commands(message) == "a.csv has the columns x, y. Expected a text."
+
+
+def test_an_unexpected_error_is_logged_without_its_words(caplog):
+    assert "secret" not in explained(KeyError("a secret post")) + caplog.text
+    assert "KeyError" in caplog.text
