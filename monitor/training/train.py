@@ -137,4 +137,7 @@ def _export(
 def _replace_model(out: Path, draft: Path) -> None:
     for old in (*out.glob("*.onnx"), *out.glob("*.safetensors")):
         old.unlink()  # the other engine's weights would be loaded in place of the new ones
+    draft.chmod(0o755)  # a model holds no posts, and a container's user must be able to read it
+    for file in draft.iterdir():
+        file.chmod(0o644)
     shutil.copytree(draft, out, dirs_exist_ok=True)

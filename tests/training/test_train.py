@@ -1,6 +1,7 @@
 """Recipes end to end, through the command line."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +44,24 @@ def test_every_bundled_recipe_reads():
     }
 
 
-def test_ct_bert_recipe_on_a_checkpoint_saved_as_ct_bert_is(train, tiny_bert, tmp_path):
-    result = train("--recipe", "ct-bert", "--encoder", tiny_bert, "--epochs", 1, "--profile", "ct-bert")
+@pytest.fixture
+def downloaded_bert(tiny_bert, tmp_path):
+    """The first layer of a real BERT, in the tiny one's layout."""
+    import torch
+    from transformers import BertForPreTraining
+
+    try:
+        bert = BertForPreTraining.from_pretrained(read_recipe("small").encoder, num_hidden_layers=1)
+    except OSError:
+        pytest.skip("huggingface.co cannot be reached")
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    bert.config.save_pretrained(folder)
+    torch.save(bert.state_dict(), folder / "pytorch_model.bin")
+    return folder
+
+
+def test_ct_bert_recipe_on_a_checkpoint_saved_as_ct_bert_is(train, downloaded_bert, tmp_path):
+    result = train("--recipe", "ct-bert", "--encoder", downloaded_bert, "--epochs", 1, "--profile", "ct-bert")
     assert result.exit_code == 0, result.output
     assert "Cleaning profile: `ct-bert`" in (tmp_path / "model/README.md").read_text()
     classifier = load(str(tmp_path / "model"), "cpu")
