@@ -10,6 +10,7 @@ from monitor.cli.output import console, counted, note, show, table
 from monitor.cli.view_options import view_options
 from monitor.errors import MonitorError
 from monitor.insights.network import COMMUNITIES, Network, file_format
+from monitor.insights.plain import percent, percent_range
 from monitor.insights.query import Query
 from monitor.insights.view import View
 from monitor.records import Json
@@ -98,7 +99,7 @@ def _draw(record: Json) -> None:
         for one in record["communities"]:
             mean = "-" if one["hesitancy"] is None else f"{one['hesitancy']:.2f}"
             concerns = ", ".join(f"{top['concern']} ({top['posts']:,})" for top in one["top_concerns"])
-            share = (drawing.percent(one["share"]), drawing.percent_range(one))
+            share = (percent(one["share"]), percent_range(one))
             listing.add_row(
                 str(one["community"]), f"{one['size']:,}", f"{one['scored']:,}", mean, *share, concerns
             )

@@ -8,6 +8,7 @@ from monitor.cli.output import console, show, table
 from monitor.cli.view_options import view_options
 from monitor.hesitancy import HESITANT_FROM
 from monitor.insights import hesitancy as insight
+from monitor.insights.plain import percent, percent_range
 from monitor.insights.query import Query
 from monitor.insights.view import View
 from monitor.records import Json
@@ -38,8 +39,8 @@ def _draw(record: Json) -> None:
                 listing.add_row(period["period"], "none", style="dim")
                 continue
             share = (
-                drawing.percent(period["share"]),
-                drawing.percent_range(period),
+                percent(period["share"]),
+                percent_range(period),
                 drawing.bar(period["share"], _BAR),
             )
             listing.add_row(

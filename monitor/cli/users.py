@@ -2,8 +2,8 @@
 
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -35,13 +35,18 @@ def score(settings: Settings, output_format: str, hesitancy_model: str | None) -
     if hesitancy_model:
         adopt(store, None if hesitancy_model == "bundled" else Path(hesitancy_model).read_bytes())
     with ExitStack() as stack:
-        calls = _to_topic(settings, stack) if settings.kafka else {}
+        run = partial(score_round, store)
+        if settings.kafka:
+            from monitor.stream.jobs import publish_scores
+            from monitor.stream.producer import Publisher
+
+            run = partial(publish_scores, store, stack.enter_context(Publisher(settings)))
         bar = stack.enter_context(progress("users"))
         task = bar.add_task("Scoring", total=None, count=0)
-        calls["advance"] = lambda done, due: bar.update(task, completed=done, total=due, count=done)
-        if not (done := score_round(store, **calls)):
+        run = partial(run, advance=lambda done, due: bar.update(task, completed=done, total=due, count=done))
+        if not (done := run()):
             note("Waiting for the round that is under way.")
-            done = score_round(store, wait=_PATIENCE, **calls)
+            done = run(wait=_PATIENCE)
     if not done:
         raise MonitorError("Another scoring round is still running. Try again when it has ended.")
     summary = f"{counted(done.users, 'user')} scored ({done.method}): {done.rescored:,} in this round"
@@ -49,16 +54,6 @@ def score(settings: Settings, output_format: str, hesitancy_model: str | None) -
     show(output_format, asdict(done), [asdict(done)], lambda: click.echo(summary))
     for line in round_notes(store) if not done.users else filter(None, [done.note]):
         note(line)
-
-
-def _to_topic(settings: Settings, stack: ExitStack) -> dict[str, Any]:
-    from monitor.stream.producer import Publisher
-
-    publisher = stack.enter_context(Publisher(settings))
-    return {
-        "publish": lambda scores: publisher.publish("scores", ((one.user, one.wire()) for one in scores)),
-        "retract": lambda users: publisher.publish("scores", ((user, None) for user in users)),
-    }
 
 
 @click.command()

@@ -7,7 +7,7 @@ import numpy as np
 from monitor.hesitancy import context
 from monitor.hesitancy.arrays import mix
 from monitor.hesitancy.network import Batch
-from monitor.hesitancy.nodes import STEP, Nodes
+from monitor.hesitancy.nodes import LEANS, STEP, Nodes
 from monitor.hesitancy.text import Library, documents
 from monitor.hesitancy.users import Users
 
@@ -34,8 +34,8 @@ class Inputs:
         members, hops = self._contexts(nodes)
         present = members >= 0
         features = self.nodes.levels[members] * present[..., None] * np.float32(STEP)
-        own = features[:, 0].copy()
-        own[:, 1:3] = self.nodes.own_leans[nodes]
+        own = features[:, 0, LEANS]  # without the counts, which have no limit
+        own[:, :2] = self.nodes.own_leans[nodes]
         roles = (self.nodes.roles[members] * present).astype(np.int64)
         text = documents(self.users, nodes, self.library)
         return Batch(features, roles, hops.astype(np.int64), present.astype(np.float32), own, *text)

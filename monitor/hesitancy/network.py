@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from monitor.hesitancy.context import SIZE, STEPS
-from monitor.hesitancy.nodes import FEATURES, ROLES
+from monitor.hesitancy.nodes import FEATURES, LEANS, ROLES
 from monitor.hesitancy.text import TERMS
 
 HIDDEN = 32
@@ -32,7 +32,7 @@ class Batch:
     roles: Array
     hops: Array
     present: Array  # 1, or 0 where the context is short
-    own: Array  # the user's own raw features, which also skip the layers (Graph-BERT's "raw residual")
+    own: Array  # the user's own leans, which also skip the layers (Graph-BERT's "raw residual")
     embedding: Array
     terms: Array  # sparse
 
@@ -61,7 +61,7 @@ def shapes(embedding_width: int) -> dict[str, tuple[int, ...]]:
         "hop": (STEPS + 1, HIDDEN),
         "embedding": (embedding_width, FUSED),
         "terms": (TERMS, FUSED),
-        "residual": (len(FEATURES), 2),
+        "residual": (len(LEANS), 2),
     }
 
 

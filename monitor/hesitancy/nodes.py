@@ -14,6 +14,7 @@ from monitor.hesitancy.users import Users
 from monitor.store.rows import PRO
 
 FEATURES = ("texts", "anti", "pro", "near", "near_anti", "near_pro", "far", "far_anti", "far_pro")
+LEANS = [at for at, name in enumerate(FEATURES) if name.endswith(("anti", "pro"))]
 ROLES = 512
 STEP = 0.25  # of a feature, which is a logarithm or log-odds
 _EXTREMES = (0.02, 0.95)  # of a share

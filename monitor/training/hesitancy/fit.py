@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from monitor.hesitancy.model import Model
 from monitor.hesitancy.network import Batch, Network, shapes
-from monitor.hesitancy.nodes import FEATURES
+from monitor.hesitancy.nodes import FEATURES, LEANS
 from monitor.hesitancy.text import inverse_frequencies, tf_idf
 
 LEARNING_RATE = 5e-4
@@ -19,6 +19,7 @@ _BATCH = 64
 _LEAST_STEPS = 150
 _USERS_A_STEP = 10
 _TERMS_SCALE = 2.0  # words are many and each is rare, so they are penalised less
+_WORD_UNITS = {0: 1, 1: -1}  # gelu(x) - gelu(-x) = x: two hidden units, by sign, carry a sum unchanged
 _SIGNS = {"anti": (0, None), "pro": (None, 0)}
 
 
@@ -28,24 +29,12 @@ def fit(batch: Batch, hesitant: np.ndarray, seed: int, weight: np.ndarray | None
     torch.set_flush_denormal(True)  # weights that L2 drives to zero would slow every step
     weight = np.ones(len(hesitant)) if weight is None else weight
     idf = inverse_frequencies(batch.terms)
-    batch = replace(batch, terms=tf_idf(batch.terms, idf))
-    weights = _initial(batch, hesitant, weight)
-    fusion = {"weight_decay": 1 / weight.sum()}
-    settings = {
-        **dict.fromkeys(("graph", "out", "out.bias", "residual"), fusion),
-        # With Adam's usual epsilon, L2 would erase a rare word's weight between the batches that hold it.
-        **dict.fromkeys(("embedding", "terms"), fusion | {"eps": 1e-2}),
-    }
-    groups = [{"params": [weights[name]], **own} for name, own in settings.items()]
-    groups.append({"params": [tensor for name, tensor in weights.items() if name not in settings]})
-    optimiser = torch.optim.Adam(groups, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
-    network, labels = Network(weights, torch, functional.dropout), torch.from_numpy(hesitant.astype(np.int64))
-    steps = _LEAST_STEPS + round(weight.sum() / _USERS_A_STEP)
-    for rows in np.random.default_rng(seed).choice(len(labels), (steps, _BATCH), p=weight / weight.sum()):
-        optimiser.zero_grad()
-        functional.cross_entropy(network.logits(as_tensors(batch.take(rows))), labels[rows]).backward()
-        optimiser.step()
-    return Model({name: tensor.detach().numpy() for name, tensor in weights.items()}, idf)
+    weighted = replace(batch, terms=tf_idf(batch.terms, idf))
+    weights = _initial(weighted, hesitant, weight)
+    _descend(weights, weighted, hesitant, weight, seed)
+    model = Model({name: tensor.detach().numpy() for name, tensor in weights.items()}, idf)
+    _fit_words(model.weights, weighted, hesitant, weight, model.log_odds(batch))
+    return model
 
 
 def as_tensors(batch: Batch) -> Batch:
@@ -56,27 +45,48 @@ def as_tensors(batch: Batch) -> Batch:
 
 
 def _initial(batch: Batch, hesitant: np.ndarray, weight: np.ndarray) -> dict[str, torch.Tensor]:
-    """The network starts as a logistic regression, which this learning rate would take long to find.
-
-    Stances are fitted first and words only to what is left, since words go out of date and stances don't.
-    """
+    """The residual starts as a logistic regression, which this learning rate would take long to find."""
     weights = {name: torch.zeros(shape) for name, shape in shapes(batch.embedding.shape[1]).items()}
     for name, tensor in weights.items():
         # Tables start at zero, so a role or word that training never saw adds nothing.
         if f"{name}.bias" in weights and tensor.dim() == 2:
             torch.nn.init.normal_(tensor, std=0.5 * len(tensor) ** -0.5)
-    signs = [_SIGNS.get(name.rpartition("_")[2], (None, None)) for name in FEATURES]
-    own, bias = logistic(batch.own, hesitant, weight, bounds=signs)
+    for unit in _WORD_UNITS:
+        weights["graph"][:, unit] = weights["out"][unit] = 0  # so they get no gradient
+    signs = [_SIGNS[FEATURES[lean].rpartition("_")[2]] for lean in LEANS]
+    slopes, weights["out.bias"][1] = logistic(batch.own, hesitant, weight, bounds=signs)
+    weights["residual"][:, 1] = torch.from_numpy(slopes)
+    return {name: tensor.requires_grad_(name != "residual") for name, tensor in weights.items()}
+
+
+def _descend(
+    weights: dict[str, torch.Tensor], batch: Batch, hesitant: np.ndarray, weight: np.ndarray, seed: int
+) -> None:
+    rest = [tensor for name, tensor in weights.items() if name != "residual"]
+    optimiser = torch.optim.Adam(rest, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
+    network, labels = Network(weights, torch, functional.dropout), torch.from_numpy(hesitant.astype(np.int64))
+    steps = _LEAST_STEPS + round(weight.sum() / _USERS_A_STEP)
+    for rows in np.random.default_rng(seed).choice(len(labels), (steps, _BATCH), p=weight / weight.sum()):
+        optimiser.zero_grad()
+        functional.cross_entropy(network.logits(as_tensors(batch.take(rows))), labels[rows]).backward()
+        optimiser.step()
+
+
+def _fit_words(
+    weights: dict[str, np.ndarray], batch: Batch, hesitant: np.ndarray, weight: np.ndarray, odds: np.ndarray
+) -> None:
+    """Fit the text to what the network leaves unexplained, as Adam's L2 erases a rare word's weight.
+
+    It comes last because words can memorise the training users, which would mislead the graph's layers.
+    """
     text = sparse.hstack([batch.embedding, batch.terms * _TERMS_SCALE], "csr")
-    words, shift = logistic(text, hesitant, weight, offset=batch.own @ own + bias)
-    embedding, terms = torch.from_numpy(words).tensor_split([batch.embedding.shape[1]])
-    weights["residual"][:, 1], weights["out.bias"][1] = torch.from_numpy(own), bias + shift
-    # gelu(x) - gelu(-x) = x, so two hidden units carry the text's part through unchanged.
-    for unit, sign in enumerate((1, -1)):
+    slopes, shift = logistic(text, hesitant, weight, offset=odds)
+    embedding, terms = np.split(slopes, [batch.embedding.shape[1]])
+    weights["out.bias"][1] += shift
+    for unit, sign in _WORD_UNITS.items():
         weights["embedding"][:, unit] = sign * embedding
         weights["terms"][:, unit] = sign * terms * _TERMS_SCALE
-        weights["graph"][:, unit], weights["out"][unit] = 0, torch.tensor([0, sign])
-    return {name: tensor.requires_grad_() for name, tensor in weights.items()}
+        weights["out"][unit] = 0, sign
 
 
 def logistic(

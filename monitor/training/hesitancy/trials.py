@@ -41,6 +41,8 @@ class Trial:
     train: np.ndarray
     test: np.ndarray
     hesitant: np.ndarray  # of the training users
+    taught: np.ndarray  # their texts
+    stances: np.ndarray  # of those texts
     seed: int
 
     @cached_property
@@ -74,8 +76,9 @@ def trials(corpus: Corpus, embeddings: np.ndarray, seeds: int) -> Iterator[Trial
     for seed in range(seeds):
         for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(accounts, hesitant):
             taught = np.flatnonzero(np.isin(corpus.authors, accounts[train]))
-            chances = gate.chances(taught, corpus.stances[taught], corpus.authors[taught])
-            yield Trial(_rows(corpus, chances), shelf, accounts, train, test, hesitant[train], seed)
+            stances = corpus.stances[taught]
+            rows = _rows(corpus, gate.chances(taught, stances, corpus.authors[taught]))
+            yield Trial(rows, shelf, accounts, train, test, hesitant[train], taught, stances, seed)
 
 
 def _rows(corpus: Corpus, chances: np.ndarray) -> Rows:
