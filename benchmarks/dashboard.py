@@ -23,7 +23,7 @@ from monitor.cli.options import store_options
 from monitor.settings import Settings
 from monitor.store import open_store
 
-_PAGES = ("/", "/trends", "/topic?name=rushed", "/posts", "/people", "/report")
+_PAGES = ("/", "/trends", "/posts", "/people", "/report")
 _READY = "performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd / 1000"
 
 

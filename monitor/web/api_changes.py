@@ -32,10 +32,10 @@ def add_upload_route(app: FastAPI, site: Site) -> None:
         tags=["Import"],
         status_code=201,
         max_body_size=site.upload_megabytes * MEGABYTE,
+        description=f"Send a file of up to {site.upload_megabytes:,} MB as the request's body.",
         openapi_extra={"requestBody": _FILE},
     )
     async def upload(request: Request, name: str) -> Response:
-        """Send a file as the request's body. It is deleted after its import, or within an hour."""
         with site.uploads.receiving(name) as received:
             async with await open_file(received.path, "wb") as file:
                 async for chunk in request.stream():

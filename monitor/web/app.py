@@ -7,10 +7,12 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from monitor.errors import MonitorError
 from monitor.store.connection import FAILURES
@@ -46,11 +48,34 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(router)
     api_changes.add_upload_route(app, site)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    expected = (MonitorError, RequestValidationError, HTTPException, ClientDisconnect, OSError, *FAILURES)
-    for kind in (*expected, Exception):
+    for kind in (RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _failure)
+    app.add_middleware(_Failures)
     app.add_middleware(Guard, token=site.token)
     return app
+
+
+class _Failures:
+    """The framework would pass an error on to be logged with its message, which might quote a post."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def send_noted(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_noted)
+        except Exception as error:
+            if started or scope["type"] != "http":
+                raise
+            answer = await run_in_threadpool(_failure, Request(scope), error)
+            await answer(scope, receive, send)
 
 
 def _failure(request: Request, error: Exception) -> Response:

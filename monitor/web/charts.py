@@ -6,12 +6,17 @@ from math import cos, sin, sqrt, tau
 from monitor.insights.plain import title
 from monitor.records import Json
 
+_FEWEST = 5
 _RING, _LARGEST, _SMALLEST, _WIDEST = 152, 44, 10, 12  # in a picture 400 wide
 
 
-def share(record: Json, points: list[Json], name: str) -> Json:
-    """A line with its interval, over a record's periods."""
-    figures = {column: [point[column] for point in points] for column in ("share", "low", "high")}
+def share(record: Json, points: list[Json], name: str, share_of: str) -> Json:
+    """A line with its interval. A period with next to no posts would only set the scale, so it is blank."""
+    drawn = [(period[share_of] or 0) >= _FEWEST for period in record["periods"]]
+    figures = {
+        column: [point[column] if enough else None for point, enough in zip(points, drawn, strict=True)]
+        for column in ("share", "low", "high")
+    }
     return {"kind": "share", "name": name, **_axis(record), **figures}
 
 
@@ -51,9 +56,9 @@ def communities(record: Json) -> Json:
 
 def _tone(community: Json) -> str:
     """A side only if the whole interval is on it."""
-    if community["share"] is None:
+    if community["share"] is None or community["low"] <= 0.5 <= community["high"]:
         return "neutral"
-    return "anti" if community["low"] > 0.5 else "pro" if community["high"] < 0.25 else "neutral"
+    return "anti" if community["share"] > 0.5 else "pro" if community["share"] < 0.25 else "neutral"
 
 
 def _axis(record: Json) -> Json:

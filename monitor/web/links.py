@@ -17,12 +17,12 @@ class Links:
         self._all: dict[str, Any] = {name: list(filter(None, given.getlist(name))) for name in given}
         self._view = {"dataset": dataset} | {name: self._all.get(name) for name in _VIEW}
 
-    def to(self, path: str, **changes: Any) -> str:
+    def to(self, path: str, /, **changes: Any) -> str:
         """Another page on the same view. None removes a parameter."""
         kept = {name: value for name, value in (self._view | changes).items() if value}
         return f"{path}?{urlencode(kept, doseq=True)}"
 
-    def same(self, path: str | None = None, **changes: Any) -> str:
+    def same(self, path: str | None = None, /, **changes: Any) -> str:
         """With this page's own parameters too."""
         return self.to(path or self.path, **self._all | self._view | changes)
 

@@ -7,10 +7,10 @@ from starlette.responses import Response
 
 from monitor.insights.alerts import alerts
 from monitor.insights.corrections import with_corrections
-from monitor.insights.hesitancy import hesitancy
 from monitor.insights.narratives import narratives
 from monitor.insights.network import Network
 from monitor.insights.posts import posts
+from monitor.insights.quick_hesitancy import MOST_SCORED, quick_hesitancy
 from monitor.insights.themes import themes
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.trend import trend
@@ -22,7 +22,6 @@ from monitor.web.templating import render
 
 router = APIRouter(prefix="/parts", include_in_schema=False)
 _POSTS = 8
-_MOST_SCORED = 2500  # users a period, which gives a share to within 2 points
 
 
 class Part:
@@ -71,8 +70,8 @@ def post_list(part: ThePart, wanted: TheWanted) -> Response:
 
 @router.get("/hesitancy")
 def hesitancy_chart(part: ThePart, by: Period = None) -> Response:
-    record = part.recent.answer(hesitancy, part.view, by, _MOST_SCORED)
-    return part.shows("hesitancy", record, most_scored=_MOST_SCORED)
+    record = part.recent.answer(quick_hesitancy, part.view, by)
+    return part.shows("hesitancy", record, most_scored=MOST_SCORED)
 
 
 @router.get("/communities")

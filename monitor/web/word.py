@@ -41,6 +41,7 @@ class WordReport:
         )
         page.page_width, page.page_height = Cm(21), Cm(29.7)
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
+        page.footer_distance = Cm(0.8)
         page.footer.paragraphs[0].text = f"Dataset {briefing['dataset']} · written {briefing['written']}"
         about.title, about.author, about.comments = briefing["title"], "", ""
         about.created = about.modified = datetime.now(UTC)
@@ -77,7 +78,7 @@ class WordReport:
                 self._paragraph(block["text"], {"quote": "Quote", "note": "Caption"}.get(kind, "Normal"))
 
     def _table(self, block: Json) -> None:
-        table = self._document.add_table(0, len(_WIDTHS), "Light List")
+        table = self._document.add_table(0, len(_WIDTHS), "Light Shading")
         table.autofit = False
         for column, width in zip(table.columns, _WIDTHS, strict=True):
             column.width = Cm(width)

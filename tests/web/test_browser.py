@@ -102,7 +102,7 @@ def test_filters_go_into_the_address_and_a_chart_leads_to_its_posts(page, visit,
     keyword_pipeline.step([*two_weeks(), *posts("rushed here", 12, country="IE")])
     visit("/topic?name=rushed")
     page.get_by_text("Dates and filters").click()
-    page.get_by_role("checkbox", name="IE").check()
+    page.get_by_role("checkbox", name="Ireland").check()
     page.get_by_role("button", name="Apply").click()
     page.wait_for_url("**/topic?name=rushed*country=IE")
     expect(page.locator(".post")).to_have_count(8)
@@ -120,6 +120,10 @@ def test_a_label_is_corrected_in_place(page, visit, keyword_pipeline, store):
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator(".own")).to_have_text("Your label: Anti-vaccine, Mandates, Rushed")
     assert [label["concerns"] for _, label in store.corrections.items()] == [["mandatory", "rushed"]]
+    page.get_by_role("button", name="Correct the label").click()
+    page.get_by_role("button", name="Remove my label").click()
+    expect(page.locator(".own")).to_be_empty()
+    assert len(store.corrections) == 0
 
 
 def test_a_sample_is_labelled_by_keyboard(page, visit, keyword_pipeline, store):

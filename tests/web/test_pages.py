@@ -4,12 +4,16 @@ import io
 import re
 
 import pytest
+from fastapi.testclient import TestClient
 
 from monitor.insights.query import Query
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
 from monitor.records import Deletion
-from monitor.web.wording import explained, without_commands
+from monitor.settings import Settings
+from monitor.web.app import create_app
+from monitor.web.site import Site
+from monitor.web.wording import without_commands
 from tests.web.made_up import MARKUP, posts, two_weeks
 
 PAGES = ["/", "/trends", "/narratives", "/posts", "/people", "/report", "/check", "/import", "/docs"]
@@ -43,7 +47,7 @@ def test_every_page_part_and_download_answers(client, keyword_pipeline, dataset)
 
 
 @pytest.mark.parametrize(
-    "query", ["window=all&count=authors", "until=2001-01-01", "language=xx&tz=Asia/Tokyo"]
+    "query", ["window=all&count=authors", "until=2001-01-01", "language=xx&tz=Asia/Tokyo&path=x"]
 )
 def test_every_page_takes_any_view(client, keyword_pipeline, query):
     keyword_pipeline.step(two_weeks())
@@ -120,6 +124,17 @@ def test_advice_for_a_terminal_is_left_out():
     assert without_commands(message) == "a.csv has the columns x, y. Expected a text."
 
 
-def test_an_unexpected_error_is_logged_without_its_words(caplog):
-    assert "secret" not in explained(KeyError("a secret post")) + caplog.text
-    assert "KeyError" in caplog.text
+def test_an_unexpected_error_is_logged_without_its_words(client, store, caplog, monkeypatch):
+    words = "a secret post"
+    monkeypatch.setattr("monitor.web.pages.top_concerns", lambda view: {}[words])
+    page = client.get("/")
+    assert page.status_code == 500 and "Something went wrong" in page.text
+    assert "KeyError" in caplog.text and words not in page.text + caplog.text
+
+
+def test_the_dashboard_outlives_its_embedded_store(tmp_path):
+    site = Site(Settings(home=tmp_path), tmp_path / "responses.md")
+    with TestClient(create_app(site), base_url="http://localhost") as client:
+        site.client.shutdown()
+        assert client.get("/").status_code in (200, 503)
+        assert client.get("/health").json() == {"ok": True}

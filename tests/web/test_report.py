@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 
 import docx
 import pytest
@@ -12,7 +13,7 @@ from monitor.insights.query import Query
 from monitor.insights.view import View
 from monitor.records import CONCERNS
 from monitor.web.report import as_docx, as_html
-from tests.web.made_up import MARKUP, posts, two_weeks
+from tests.web.made_up import END, MARKUP, posts, two_weeks
 
 
 @pytest.fixture
@@ -85,6 +86,18 @@ def test_a_few_hesitant_or_asking_people_are_hidden(brief):
     assert "telltale" not in str(record) and "with 2 anti" not in str(record)
     assert "fewer than five people anti-vaccine" in section(record, "five lines")[0]["points"][0]
     assert {row["share"] for row in section(record, "Hesitancy")[1]["rows"]} <= {"0%", "–"}
+
+
+def test_the_fifth_line_gives_this_weeks_hesitancy_only(brief):
+    made = [*posts("good news", 60, 2), *posts("good news", 60, 3), *posts("rushed", 60)]
+    assert section(brief(made), "five lines")[0]["points"][4].endswith(
+        "About 100% of authors appeared hesitant."
+    )
+
+
+def test_a_surge_of_posts_is_noted_beside_hesitancy(brief):
+    surge = [replace(post, created_at=END) for post in posts("good news", 200)]
+    assert "Collection was uneven" in section(brief([*posts("rushed", 60), *surge]), "Hesitancy")[-1]["text"]
 
 
 def test_a_filter_that_leaves_a_few_people_reports_nothing(brief):

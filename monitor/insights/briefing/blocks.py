@@ -16,7 +16,7 @@ def text(words: str) -> Json:
 
 
 def note(words: str) -> Json:
-    return {"kind": "note", "text": words}
+    return {"kind": "note", "text": f"Note: {words}"}
 
 
 def points(items: Iterable[str], numbered: bool = False) -> Json:

@@ -8,9 +8,9 @@ import numpy as np
 from monitor.insights import change
 from monitor.insights.counts import authors_of
 from monitor.insights.facets import chosen_rows
-from monitor.insights.hesitancy import hesitancy
 from monitor.insights.narratives import narratives
 from monitor.insights.posts import POST_COLUMNS, Folded, Sieve, Wanted
+from monitor.insights.quick_hesitancy import quick_hesitancy
 from monitor.insights.themes import themes
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
@@ -33,7 +33,6 @@ _PRACTICAL = (
 _QUESTIONS = 6
 _SHORT = 200  # characters
 _EARLIER_WEEKS = 8
-_MOST_SCORED = 2500  # users a period, which gives a share to within 2 points
 
 
 class Findings:
@@ -84,8 +83,8 @@ class Findings:
         practical = Sieve(self.view.store, Wanted(search=_PRACTICAL)).keep(asking)["text"]
         quotable = asking["text"][(asking["whole"] > 0) & (asking["length"] <= _SHORT)]
         folded, calm = Folded(asking), asking["text"][asking["stance"] != ANTI]
-        marks = (np.isin(folded.texts, texts) for texts in (calm, practical, quotable))
-        ranked = np.lexsort((folded.earliest, folded.posts, sum(marks)))[::-1]
+        marks = np.sum([np.isin(folded.texts, texts) for texts in (calm, practical, quotable)], axis=0)
+        ranked = np.lexsort((folded.earliest, folded.posts, marks))[::-1]
         return len(asking), folded.records(self.view, ranked[:_QUESTIONS])
 
     @cached_property
@@ -95,7 +94,7 @@ class Findings:
         oldest = view.span[0] if view.span else view.start
         days = -(-(view.stop - max(oldest, min(view.start, view.stop - _EARLIER_WEEKS * WEEK))) // DAY)
         by = "day" if days <= 14 else "week" if days <= 16 * 7 else "month"
-        record = hesitancy(View(view.store, replace(view.query, window=f"{days}d")), by, _MOST_SCORED)
+        record = quick_hesitancy(View(view.store, replace(view.query, window=f"{days}d")), by)
         for period in record["periods"]:
             period["shown"] = period["users"] >= LEAST and not 0 < period["hesitant"] < LEAST
         return record

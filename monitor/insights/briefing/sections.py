@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import dropwhile
 
 from monitor.insights import change
 from monitor.insights.briefing.blocks import item, note, points, quote, shares, text
@@ -87,7 +88,8 @@ def hesitancy(found: Findings) -> Iterator[Json]:
         f"in each {record['by']}. It describes these accounts, not the public."
     )
     columns = ({"week": "Week from"}.get(record["by"], record["by"].capitalize()), "Authors", "")
-    yield shares(columns, [_period_row(period) for period in record["periods"][-_PERIODS:]])
+    periods = list(dropwhile(lambda period: not period["users"], record["periods"]))
+    yield shares(columns, list(map(_period_row, periods[-_PERIODS:])))
     yield from (note(one["text"]) for one in record["notes"] if _about_periods(one, found))
 
 

@@ -1,12 +1,14 @@
 """The five lines. A line speaks of a rise or a fall only where the record's verdict does."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from monitor.insights import change
 from monitor.insights.briefing.blocks import points
 from monitor.insights.briefing.findings import Findings
 from monitor.insights.plain import how_many, percent, title
 from monitor.records import NO_REASON, Json
+from monitor.times import millis
 
 _NAMED = 3
 
@@ -79,7 +81,7 @@ def _people(found: Findings) -> str:
     count, _ = found.questions
     asked = f"{count:,} posts asked" if count else "Fewer than five people asked"
     line = f"{asked} a question about vaccines."
-    held = [one for one in found.hesitancy["periods"] if one["users"] and one["to"] > found.top["from"]]
+    held = [one for one in found.hesitancy["periods"] if one["users"] and _middle(one) >= found.view.start]
     if not held or not all(one["shown"] for one in held):
         return line
     least, most = (percent(end(one["share"] for one in held)) for end in (min, max))
@@ -87,6 +89,10 @@ def _people(found: Findings) -> str:
         return f"{line} About {most} of authors appeared hesitant."
     step = found.hesitancy["by"]
     return f"{line} From {least} to {most} of authors appeared hesitant, depending on the {step}."
+
+
+def _middle(period: Json) -> float:
+    return sum(millis(datetime.fromisoformat(period[end])) for end in ("from", "to")) / 2
 
 
 def _name(one: Json) -> str:

@@ -11,7 +11,7 @@ const own = () => button.closest(".post").querySelector(".own");
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-correct]")) return;
   button = target;
-  const label = JSON.parse(button.dataset.label);
+  const label = JSON.parse(button.dataset.label ?? button.dataset.said);
   for (const input of form.querySelectorAll("input")) {
     input.checked = [label.stance, ...label.concerns].includes(input.value);
   }
@@ -42,5 +42,6 @@ form.elements.withdraw.onclick = () =>
   reporting(problem, async () => {
     await send("DELETE", button.dataset.correct);
     own().textContent = "";
+    delete button.dataset.label;
     dialog.close();
   });
