@@ -12,12 +12,13 @@ from monitor.errors import MonitorError
 from monitor.privacy import Pseudonyms
 from monitor.records import CONCERNS, Coverage, ModelInfo
 from monitor.store.connection import Client, is_cluster
-from monitor.store.keys import DATASETS, dataset_key
+from monitor.store.keys import DATASETS, Shards, dataset_key
 from monitor.store.rows import Fact, Gone, State
 from monitor.times import now
 
 FORMAT = 1
 _CLUSTER_SHARDS = 32
+_BUCKETS = 65536  # each is searched from its start, so must stay short at ten million posts
 _MOST_CONCERNS = 32  # the bits in a row
 _MOST_MODELS = 256
 _CREATE = "if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('HSET', KEYS[1], unpack(ARGV)) end"
@@ -68,18 +69,19 @@ class Catalog:
     def create(self) -> None:
         key = self._supplied_key or secrets.token_hex(32)
         shards = _CLUSTER_SHARDS if is_cluster(self._client) else 1
-        values = ["format", FORMAT, "shards", shards, "fingerprint", Pseudonyms(key).fingerprint()]
+        values = ["format", FORMAT, "shards", shards, "buckets", _BUCKETS]
+        values += ["fingerprint", Pseudonyms(key).fingerprint()]
         values += ["epoch", now()]  # above any of an earlier dataset with this name
         self._client.sadd(DATASETS, self._dataset)
         self._client.eval(_CREATE, 1, self._meta, *values, *([] if self._supplied_key else ["key", key]))
 
-    def open(self) -> int:
-        """Refuse a newer format or a wrong key; give the number of shards."""
-        found, shards = self._client.hmget(self._meta, "format", "shards")
+    def open(self) -> Shards:
+        """Refuse a newer format or a wrong key."""
+        found, shards, buckets = self._client.hmget(self._meta, "format", "shards", "buckets")
         check_format(int(found), f"Dataset {self._dataset!r}")
         if self._supplied_key:
             _ = self.pseudonyms
-        return int(shards)
+        return Shards(self._client, self._dataset, int(shards), int(buckets or 16384))  # TEMP
 
     @cached_property
     def pseudonyms(self) -> Pseudonyms:

@@ -12,7 +12,7 @@ from monitor.store.catalog import Catalog
 from monitor.store.connection import FAILURES, Client, connect, place
 from monitor.store.counters import Counters
 from monitor.store.facts import Facts
-from monitor.store.keys import DATASETS, Shards, dataset_key
+from monitor.store.keys import DATASETS, dataset_key
 from monitor.store.rows import Fact
 from monitor.store.table import Table
 from monitor.store.texts import Predictions, Texts
@@ -29,7 +29,7 @@ class Store:
     def __init__(self, client: Client, settings: Settings, catalog: Catalog) -> None:
         self.client, self.settings, self.catalog = client, settings, catalog
         self.dataset, self.place = settings.dataset, place(settings)
-        self.shards = Shards(client, settings.dataset, catalog.open())
+        self.shards = catalog.open()
         self.facts = Facts(self.shards)
         self.texts = Texts(self.shards)
         self.counters = Counters(self.shards, self.facts, catalog)

@@ -1,6 +1,7 @@
 """How a dataset's keys are named and spread over shards."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -11,7 +12,6 @@ from monitor.store.connection import Client
 
 DATASETS = "monitor:datasets"
 NUMBER = struct.Struct("<q")
-_BUCKETS = 16384
 
 
 def dataset_key(dataset: str, name: str) -> str:
@@ -39,6 +39,7 @@ class Shards:
     client: Client
     dataset: str
     count: int
+    buckets: int  # in all shards together
 
     def __iter__(self) -> Iterator[int]:
         return iter(range(self.count))
@@ -59,7 +60,7 @@ class Shards:
 
     def run(self, script: str, shard: int, *arguments: Any) -> Any:
         call = self.client.register_script(_source(script))
-        return call([self.key(shard, "")], [_BUCKETS // self.count, *arguments])
+        return call([self.key(shard, "")], [self.buckets // self.count, *arguments])
 
     def ask(self, script: str, shard: int, numbers: list[int], *arguments: Any) -> list[Any]:
         """Run a script that answers once for each number, in calls short enough not to block Redis."""
@@ -69,11 +70,19 @@ class Shards:
             answers += self.run(script, shard, struct.pack(f"<{len(part)}q", *part), *arguments)
         return answers
 
-    def gather(self, family: str, numbers: Iterable[int]) -> dict[int, bytes]:
-        """The values that a family of buckets holds for these numbers."""
+    def gather(self, family: str, numbers: Iterable[int], shard: int | None = None) -> dict[int, bytes]:
+        """The values that a family of buckets holds for these numbers, in their own shards or in `shard`."""
+        wanted: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        buckets = self.buckets // self.count
+        for number in numbers:
+            # The same bucket as in common.lua.
+            wanted[self.of(number) if shard is None else shard, (number & 0xFFFF) % buckets].append(number)
+        pipe = self.client.pipeline(transaction=False)
+        for (at, bucket), part in wanted.items():
+            pipe.execute_command("HMGET", self.key(at, f"{family}:{bucket}"), *map(NUMBER.pack, part))
         return {
             number: value
-            for shard, part in self.split(numbers).items()
-            for number, value in zip(part, self.ask("gather", shard, part, family), strict=True)
+            for part, values in zip(wanted.values(), pipe.execute(), strict=True)
+            for number, value in zip(part, values, strict=True)
             if value is not None
         }

@@ -86,11 +86,7 @@ class Texts:
 
     def unused(self, suspects: set[int]) -> set[int]:
         """Those that no shard uses. True only for as long as writers are paused."""
-        unused = list(suspects)
-        for shard in self._shards:
-            uses = self._shards.ask("gather", shard, unused, "uses")
-            unused = [text for text, count in zip(unused, uses, strict=True) if count is None]
-        return set(unused)
+        return suspects.difference(*(self._shards.gather("uses", suspects, shard) for shard in self._shards))
 
     def drop(self, hashes: set[int], models: int) -> None:
         for shard, part in self._shards.split(hashes).items():

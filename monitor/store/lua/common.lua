@@ -3,7 +3,8 @@ local prefix, buckets = KEYS[1], tonumber(ARGV[1])
 local ROW, CHUNK = 94, 87 -- as in rows.py
 
 local function bucket(family, number)
-  return prefix .. family .. ':' .. (struct.unpack('<H', number) % buckets)
+  -- Joined with `..`, a number is printed as a float, which takes several times as long.
+  return ('%s%s:%d'):format(prefix, family, struct.unpack('<H', number) % buckets)
 end
 
 local function for_each(numbers, answer)
@@ -15,7 +16,7 @@ local function for_each(numbers, answer)
 end
 
 local function slot(hour, position)
-  return prefix .. 'rows:' .. hour .. ':' .. math.floor(position / CHUNK), position % CHUNK * ROW
+  return ('%srows:%d:%d'):format(prefix, hour, math.floor(position / CHUNK)), position % CHUNK * ROW
 end
 
 -- What is held of a post: nothing, a one-byte marker, or its row, with its index entry.
