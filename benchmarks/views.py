@@ -43,7 +43,7 @@ CASES: dict[str, tuple[Query, Callable[[View], object]]] = {
 
 @click.command()
 @store_options
-@click.option("--runs", default=3, show_default=True)
+@click.option("--runs", default=5, show_default=True)
 @click.option("--only", default="", help="Only the cases that start so.")
 def main(settings: Settings, runs: int, only: str) -> None:
     store = open_store(settings)
@@ -54,7 +54,7 @@ def main(settings: Settings, runs: int, only: str) -> None:
 
     for name, (query, ask) in CASES.items():
         taken = []
-        for _ in range(runs if name.startswith(only) else 0):
+        while name.startswith(only) and len(taken) < runs and sum(run[0] for run in taken) < 3000:
             before = clocks()
             ask(View(store, query))
             taken.append([1000 * (end - start) for start, end in zip(before, clocks(), strict=True)])

@@ -22,7 +22,7 @@ from monitor.store.rows import STANCE_NAMES, Rows
 ORDERS = ("shared", "newest", "oldest")
 POST_COLUMNS = ("key", "text", "concerns", "repost", "whole", "model", "stance", "anti", *ACCOUNT_COLUMNS)
 # A question mark after words, or the way a question opens; many are typed without the mark.
-_ASKS = re.compile(r"[^\W\d_][^.!?]{0,12}[?？؟]")
+_ASKS = re.compile(r"[?？؟](?<=...)(?<![.!?].)(?<![.!?] .)(?<!@user .)")
 _OPENS_ASKING = re.compile(
     r"(?:@user\W*)*+(?:(?:does|has|can|did) any(?:one|body)|any(?:one|body) know"
     r"|is it (?:safe|true|ok|normal)"

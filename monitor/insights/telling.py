@@ -43,6 +43,8 @@ def name_of(corpus: Corpus, rows: np.ndarray, storyline: Storyline) -> str:
 def typical_posts(
     view: View, corpus: Corpus, rows: np.ndarray, count: int, topic: Topic, words: WordQuery | None = None
 ) -> list[Json]:
+    if not count:
+        return []
     texts = list(typical(corpus, corpus.heard(rows)[0][: _CANDIDATES * count], count))
     folded = Folded(chosen_rows(corpus.rows, rows[np.isin(corpus.wording.text_of[rows], texts)]))
     order = np.searchsorted(folded.texts, corpus.wording.hashes[texts])

@@ -113,6 +113,7 @@ def _examples(view: View, topics: Sequence[Topic]) -> dict[str, Json]:
         if held := [key for key in candidates[topic.name] if key in labels]:
             key = max(held, key=lambda key: _plainness(labels[key], topic))
             found[topic.name] = post_record(view, key, labels[key], [topic.name], filter(None, [topic.words]))
+            del found[topic.name]["key"]  # it differs between datasets that hold the same posts
     return found
 
 

@@ -20,7 +20,7 @@ class Wording:
         self.hashes, self.text_of = np.unique(rows["text"], return_inverse=True)
         found = store.texts.get(hashes := self.hashes.tolist())
         self.texts = [found.get(text, "") for text in hashes]
-        self.folded = [fold(text) for text in self.texts]
+        self.folded = list(map(fold, self.texts))
 
     def rows_with(self, positions: Sequence[int]) -> np.ndarray:
         chosen = np.zeros(len(self.hashes), bool)

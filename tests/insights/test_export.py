@@ -22,7 +22,7 @@ FORMULA = '=HYPERLINK("x") pharma é'
 @pytest.fixture
 def written(add, view):
     [original] = add(FORMULA, NOON - DAY, author="ann", author_id="7")
-    add(FORMULA, NOON, 2, author="bob", repost_of="ann", original_id=original.id)
+    add(FORMULA, NOON - 1, 2, author="bob", repost_of="ann", original_id=original.id)
     add("hola", NOON, lang="es", author="cat")
 
     def write(table, form, window="all"):
@@ -54,9 +54,7 @@ def test_tables_join(written, store):
 
 def test_a_spreadsheet_keeps_ids_and_runs_no_post(written):
     header, first, *_ = (
-        CalamineWorkbook.from_filelike(written("posts", "xlsx"), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
+        CalamineWorkbook.from_filelike(written("posts", "xlsx")).get_sheet_by_index(0).to_python()
     )
     row = dict(zip(header, first, strict=True))
     assert (row["id"], row["text"]) == ("1400000000000000001", FORMULA)
@@ -71,12 +69,7 @@ def test_every_format_holds_every_row(written, table):
     rows = len(written(table, "jsonl").readlines())
     assert read_table(written(table, "parquet")).num_rows == rows
     assert len(written(table, "csv").readlines()) == rows + 1
-    assert (
-        CalamineWorkbook.from_filelike(written(table, "xlsx"), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .height
-        == rows + 1
-    )
+    assert CalamineWorkbook.from_filelike(written(table, "xlsx")).get_sheet_by_index(0).height == rows + 1
 
 
 def test_too_many_rows_for_a_sheet_are_refused_at_once(written, view):

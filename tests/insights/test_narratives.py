@@ -13,6 +13,11 @@ FILLER = [f"word{n}" for n in range(400)]
 
 
 @pytest.fixture
+def settings(new_settings):
+    return new_settings(key="fixed, since texts are sampled by their keyed hashes")
+
+
+@pytest.fixture
 def say(keyword_pipeline):
     """Stores posts with a phrase among random words, so many on each of some days before NOON."""
     chance = random.Random(0)
@@ -76,6 +81,7 @@ def test_without_earlier_posts_nothing_is_new(say, view):
 def test_a_summary_does_not_repeat_itself(say, view):
     [summary] = narratives(view("all"), summary=2)["summaries"]
     assert len({post["text"].split(", ")[1] for post in summary["typical"]}) == 2
+    assert narratives(view("all"), summary=0)["summaries"][0]["typical"] == []
 
 
 def test_the_command_on_a_theme(say, store, monitor):
