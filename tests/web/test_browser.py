@@ -99,7 +99,7 @@ def test_the_overview_follows_new_posts(page, visit, keyword_pipeline):
 
 
 def test_filters_go_into_the_address_and_a_chart_leads_to_its_posts(page, visit, keyword_pipeline):
-    keyword_pipeline.step([*two_weeks(), *posts("rushed here", 12, country="IE")])
+    keyword_pipeline.step([*two_weeks(), *posts("rushed here", 36, country="IE")])
     visit("/topic?name=rushed")
     page.get_by_text("Dates and filters").click()
     page.get_by_role("checkbox", name="Ireland").check()
@@ -108,7 +108,7 @@ def test_filters_go_into_the_address_and_a_chart_leads_to_its_posts(page, visit,
     expect(page.locator(".post")).to_have_count(8)
     page.locator("canvas").click(position={"x": 700, "y": 100})
     page.wait_for_url("**/posts?*window=24h*")
-    expect(page.locator(".post")).to_have_count(2)
+    expect(page.locator(".post")).to_have_count(6)
 
 
 def test_a_label_is_corrected_in_place(page, visit, keyword_pipeline, store):

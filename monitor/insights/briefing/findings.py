@@ -91,10 +91,12 @@ class Findings:
     def hesitancy(self) -> Json:
         """Back over earlier weeks, as far as there are posts. `shown` is false for a small group."""
         view = self.view
-        oldest = view.span[0] if view.span else view.start
-        days = -(-(view.stop - max(oldest, min(view.start, view.stop - _EARLIER_WEEKS * WEEK))) // DAY)
+        held = view.stop - (view.span[0] if view.span else view.start)
+        wanted = max(view.stop - view.start, _EARLIER_WEEKS * WEEK)
+        days = -(-min(held, wanted) // DAY)
         by = "day" if days <= 14 else "week" if days <= 16 * 7 else "month"
-        record = quick_hesitancy(View(view.store, replace(view.query, window=f"{days}d")), by)
+        query = replace(view.query, window="all" if held <= wanted else f"{days}d")
+        record = quick_hesitancy(View(view.store, query), by)
         for period in record["periods"]:
             period["shown"] = period["users"] >= LEAST and not 0 < period["hesitant"] < LEAST
         return record
