@@ -34,8 +34,8 @@ from monitor.stream.topics import open_topics
 from tests.kafka_broker import GIVEN, KafkaServer
 from tests.stream.rig import WorkerProcess, command
 
-CACHED_POSTS = 60_000
-LATENCY_SECONDS = 20
+CACHED_POSTS = 40_000
+LATENCY_SECONDS = 8
 
 
 @dataclass
@@ -120,7 +120,7 @@ class Bench:
             read = sum(value for name, value in worker.metrics().items() if "records_total" in name)
             if read >= count:
                 return read
-            time.sleep(0.2)
+            time.sleep(0.1)
 
     def _clock(self, worker: WorkerProcess | None = None) -> Cost:
         ended, server = resource.getrusage(resource.RUSAGE_CHILDREN), self._redis.info("cpu")
@@ -155,18 +155,18 @@ def write(path: Path, posts: Iterable[Post]) -> str:
 
 def show(name: str, values: Sequence[float], form: str = ",.0f") -> None:
     middle, least, most = (format(pick(values), form) for pick in (statistics.median, min, max))
-    click.echo(f"{name:<48}{middle:>9}  ({least} to {most})")
+    click.echo(f"{name:<48}{middle:>9}" + f"  ({least} to {most})" * (len(values) > 1))
 
 
 @click.command()
 @click.argument("file", required=False)
-@click.option("--runs", default=3, show_default=True)
+@click.option("--runs", default=1, show_default=True)
 def main(file: str | None, runs: int) -> None:
     """Print each figure's median and range."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bench = Bench(folder, GIVEN or stack.enter_context(KafkaServer(folder / "kafka")).address)
-        file = file or write(folder / "posts.jsonl", synthetic.posts(20_000))
+        file = file or write(folder / "posts.jsonl", synthetic.posts(10_000))
         posts = [record for record in read(file) if isinstance(record, Post)]
         direct, streamed, cached = [], [], []
         for _ in range(runs):
