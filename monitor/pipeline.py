@@ -27,6 +27,7 @@ class Outcome:
     tally: Tally = field(default_factory=Tally)
     classified: int = 0  # distinct texts, like `cache_hits`
     cache_hits: int = 0
+    written: Written = field(default_factory=lambda: Written({}, {}))  # the rows behind the labels
 
 
 class Pipeline:
@@ -41,7 +42,8 @@ class Pipeline:
         intake = Intake(self._pseudonyms)
         intake.add(records)
         self.store.catalog.note_origins(intake.origins)
-        outcome, written = self._write(intake.arrivals, intake.texts)
+        outcome = self._write(intake.arrivals, intake.texts)
+        written = outcome.written
         self.store.catalog.add_coverage(intake.coverage)
         self.store.rejected.update({bad.digest: bad.wire() for bad in intake.rejected})
         # A post that comes after its deletion needs a tombstone too: its own label may be on its way.
@@ -56,7 +58,7 @@ class Pipeline:
         for rows in self.store.facts.scan():
             keys = rows["key"][rows["model"] != self._cache.number].tolist()
             for at in range(0, len(keys), BATCH):
-                yield self._write(list(self.store.facts.lookup(keys[at : at + BATCH]).items()), {})[0]
+                yield self._write(list(self.store.facts.lookup(keys[at : at + BATCH]).items()), {})
 
     def labelled_by_others(self) -> int:
         cells = self.store.counters.everything()
@@ -66,13 +68,13 @@ class Pipeline:
         """True if posts expired."""
         return erasure.upkeep(self.store)
 
-    def _write(self, arrivals: list[Arrival], texts: dict[int, str]) -> tuple[Outcome, Written]:
+    def _write(self, arrivals: list[Arrival], texts: dict[int, str]) -> Outcome:
         outcome = Outcome()
         said: dict[int, Prediction] = {}
-        written = self.store.writer.write(arrivals, texts, partial(self._label, said, outcome))
-        facts = (state for state in written.after.values() if isinstance(state, Fact))
+        outcome.written = self.store.writer.write(arrivals, texts, partial(self._label, said, outcome))
+        facts = (state for state in outcome.written.after.values() if isinstance(state, Fact))
         outcome.labels = [label_of(fact, texts, said, self.analyser.info) for fact in facts]
-        return outcome, written
+        return outcome
 
     def _label(
         self, said: dict[int, Prediction], outcome: Outcome, facts: list[Fact], texts: dict[int, str]

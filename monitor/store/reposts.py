@@ -27,7 +27,7 @@ class Reposts:
 
         Their texts are added to `texts`.
         """
-        reposts = [*touched.values(), *self._facts.lookup(self._reposts_of(touched)).values()]
+        reposts = [*touched.values(), *self._facts.lookup(self.of(touched)).values()]
         linked = [fact for fact in reposts if isinstance(fact, Fact) and fact.repost and fact.link]
         alike = self._opening_alike({fact.link for fact in linked if fact.link < 0})
         named = {fact.link for fact in linked if fact.link > 0}
@@ -50,7 +50,8 @@ class Reposts:
         orphans = [fact for fact in linked if originals.get(fact.link) is Gone.DELETED]
         return updated + [blank for fact in orphans if (blank := fact.withdrawn()).version > fact.version]
 
-    def _reposts_of(self, touched: Mapping[int, State]) -> set[int]:
+    def of(self, touched: Mapping[int, State]) -> set[int]:
+        """The keys of the other posts that repost these, or may."""
         originals = [state for state in touched.values() if isinstance(state, Fact) and not state.repost]
         links = [key for key, state in touched.items() if state is Gone.DELETED]
         links += [fact.key for fact in originals] + list({fact.link for fact in originals if fact.link})

@@ -37,14 +37,14 @@ class Written:
 class Writer:
     def __init__(self, shards: Shards, catalog: Catalog, facts: Facts, texts: Texts) -> None:
         self._shards, self._catalog, self._facts, self._texts = shards, catalog, facts, texts
-        self._reposts = Reposts(shards, facts, texts)
+        self.reposts = Reposts(shards, facts, texts)
 
     def write(
         self, arrivals: Sequence[Arrival], texts: dict[int, str], label: Labeller | None = None
     ) -> Written:
         """Safe to repeat, also in several processes. Without a labeller, texts can only be taken away."""
         written = self._until_committed(arrivals, texts, label)
-        behind = [fact for fact in self._reposts.behind(written.after, texts) if label or not fact.text]
+        behind = [fact for fact in self.reposts.behind(written.after, texts) if label or not fact.text]
         if behind:
             written.after |= self._until_committed([(fact.key, fact) for fact in behind], texts, label).after
         return written
