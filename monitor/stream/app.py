@@ -11,7 +11,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
 
@@ -27,17 +27,12 @@ LINGER = 0.05  # seconds that a part batch waits for more
 SESSION = 6  # seconds until a dead worker's partitions move: the least that brokers allow by default
 _PATIENCE = 15  # seconds for one try at publishing or committing
 
+Batch = list[ConsumerRecord]
 Message = tuple[bytes, bytes | None]
 
 # These log tracebacks for outages that the worker reports in one line, and may quote posts.
 for _library in ("faust", "mode", "aiokafka", "asyncio", __name__):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
-
-
-@dataclass
-class Batch:
-    messages: list[ConsumerRecord]
-    contested: bool  # partitions moved while it was gathered, so another worker may have it too
 
 
 class BatchStream(faust.Stream):
@@ -46,13 +41,13 @@ class BatchStream(faust.Stream):
         app = cast(App, self.app)
         while not app.should_stop:
             messages = await app.fetch(1.0)
-            rebalances, deadline = app.rebalancing_count, time.monotonic() + LINGER
+            deadline = time.monotonic() + LINGER
             while 0 < len(messages) < BATCH and (left := deadline - time.monotonic()) > 0:
                 # Sleeping first lets the broker answer with many messages, not one at a time.
                 await asyncio.sleep(min(left, LINGER / 4))
                 messages += await app.fetch(0.001)
             async with app.in_hand:
-                yield Batch(messages, app.rebalancing or app.rebalancing_count != rebalances)
+                yield messages
 
 
 class App(faust.App):
@@ -103,7 +98,7 @@ class App(faust.App):
         await asyncio.wait([self._closing], timeout=5)
         starting.cancel()
 
-    async def fetch(self, timeout: float) -> list[ConsumerRecord]:
+    async def fetch(self, timeout: float) -> Batch:
         fetched, _ = await cast(Any, self.consumer)._wait_next_records(timeout)
         return [message for messages in fetched.values() for message in messages]
 
@@ -119,15 +114,12 @@ class App(faust.App):
                 shares[self.producer.key_partition(topic, message[0]).partition].append(message)
         await asyncio.gather(*(_send(producer, topic, *share) for share in shares.items()))
 
-    async def acknowledge(self, batch: Batch) -> bool:
-        """Commit the batch. False if Kafka refused, as it does when the partitions have moved on."""
-        offsets = {TopicPartition(each.topic, each.partition): each.offset + 1 for each in batch.messages}
+    async def acknowledge(self, batch: Batch) -> None:
+        """Commit the batch. If that fails, as when the partitions have moved on, it is only read again."""
+        offsets = {TopicPartition(each.topic, each.partition): each.offset + 1 for each in batch}
         thread = cast(Any, self.consumer)._thread
-        try:
+        with suppress(KafkaError, TimeoutError):
             await asyncio.wait_for(thread.call_thread(thread._ensure_consumer().commit, offsets), _PATIENCE)
-        except (KafkaError, TimeoutError):
-            return False
-        return True
 
 
 async def _send(producer: AIOKafkaProducer, topic: str, partition: int, messages: list[Message]) -> None:

@@ -108,7 +108,9 @@ class Broker:
                 else "that it is Kafka, and whether it needs MONITOR_KAFKA_USERNAME or "
                 + ("MONITOR_KAFKA_CERT" if self.tls else "MONITOR_KAFKA_TLS=1")
             )
-            raise BrokerError(f"The server at {self} did not let us in. Check {fix}.") from error
+            raise BrokerError(
+                f"The server at {self} did not let us in. Unless it is just starting, check {fix}."
+            ) from error
 
     @contextmanager
     def explaining(self, action: str) -> Iterator[None]:

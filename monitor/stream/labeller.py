@@ -1,7 +1,7 @@
 """Messages from the posts topic in, messages for the output topics out. Runs off the event loop."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from threading import Event
 from typing import TypeVar
@@ -15,6 +15,7 @@ from monitor.sources import decode
 from monitor.sources.checks import rejected
 from monitor.store import UNAVAILABLE
 from monitor.store.connection import connect, reason
+from monitor.store.rows import Fact, Gone
 from monitor.stream.producer import encode
 from monitor.stream.vitals import Vitals
 
@@ -32,17 +33,52 @@ class Labeller:
     def __init__(self, pipeline: Pipeline, vitals: Vitals, stopping: Event) -> None:
         self._pipeline, self._vitals, self._stopping = pipeline, vitals, stopping
         self._upkeep_due = time.monotonic()
+        self._published: dict[int, Fact] = {}  # the rows behind the labels of the batch in hand
 
-    def label(self, messages: Sequence[ConsumerRecord], again: bool = False) -> Outputs:
+    def label(self, messages: Sequence[ConsumerRecord]) -> Outputs:
         records = [record for message in messages for record in _records(message)]
         outcome = self._patiently(lambda: self._pipeline.step(records))
-        if not again:
-            self._vitals.count(outcome)
+        self._vitals.count(outcome)
+        before, after = outcome.written.before, outcome.written.after
+        self._published = {key: state for key, state in after.items() if isinstance(state, Fact)}
+        # A first try may have changed a post's reposts too, and died before it published them.
+        repeated = {key: state for key, state in after.items() if before.get(key) == state}
+        reposts = self._patiently(lambda: self._pipeline.store.writer.reposts.of(repeated) - after.keys())
         labels = dict(encode(label.id, label.wire()) for label in outcome.labels)
+        labels |= dict(encode(post, None) for post in outcome.deleted)
         return {
-            "labels": labels | dict(encode(post, None) for post in outcome.deleted),
+            "labels": labels | self._patiently(lambda: self._changed(reposts)),
             "rejected": dict(encode(bad.digest, bad.wire()) for bad in outcome.rejected),
         }
+
+    def corrections(self) -> Outputs:
+        """For labels that are outdated, now that they are published.
+
+        Another worker, or `forget`, can change a post and publish that before our label lands.
+        """
+        labels = self._patiently(lambda: self._changed(self._published))
+        return {"labels": labels} if labels else {}
+
+    def _changed(self, keys: Iterable[int]) -> dict[bytes, bytes | None]:
+        """The labels and tombstones of those posts that differ from what we last published."""
+        store, published = self._pipeline.store, self._published
+        changed = {key: held for key, held in store.facts.lookup(keys).items() if held != published.get(key)}
+        deleted = [
+            published[key].id for key, held in changed.items() if held is Gone.DELETED and key in published
+        ]
+        labels = store.labels(changed) if changed else {}
+        # A label may be newer than its row here. The next check then sends it once more.
+        for key, held in changed.items():
+            if not isinstance(held, Fact):
+                published.pop(key, None)
+            elif key in labels:
+                published[key] = held
+        return dict(
+            [
+                *(encode(each.id, each.wire()) for each in labels.values()),
+                *(encode(post, None) for post in deleted),
+            ]
+        )
 
     def upkeep_is_due(self) -> bool:
         return time.monotonic() >= self._upkeep_due

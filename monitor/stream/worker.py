@@ -114,21 +114,17 @@ class Worker:
             self._vitals.started = True
             self._heartbeat.hurry()
             log.info("Ready: reading %s.", self._settings.topic("posts"))
-        if batch.messages:
+        if batch:
             with self._vitals.batch_seconds.time():
-                outputs = await self._off_loop(self._labeller.label, batch.messages)  # 1. store
-                await self._publish(app, outputs)  # 2. publish
-                if not await app.acknowledge(batch) or batch.contested:  # 3. acknowledge
-                    await self._correct(app, batch, outputs)
+                outputs = await self._off_loop(self._labeller.label, batch)  # 1. store
+                while outputs:
+                    await self._publish(app, outputs)  # 2. publish
+                    outputs = await self._off_loop(self._labeller.corrections)
+                await app.acknowledge(batch)  # 3. acknowledge
         if self._labeller.upkeep_is_due():
             await self._off_loop(self._labeller.upkeep)
         self._vitals.carry_on("Kafka", "agent")
         self._fetched = time.monotonic()
-
-    async def _correct(self, app: App, batch: Batch, published: Outputs) -> None:
-        """Another worker took over meanwhile. Our labels may have landed after its edits and tombstones."""
-        while (latest := await self._off_loop(self._labeller.label, batch.messages, True)) != published:
-            await self._publish(app, published := latest)
 
     async def _publish(self, app: App, outputs: Outputs) -> None:
         for role, messages in outputs.items():

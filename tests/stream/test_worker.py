@@ -132,6 +132,19 @@ def test_a_worker_that_wakes_late_does_not_bring_back_a_deleted_or_edited_post(s
     }
 
 
+def test_a_repost_loses_its_text_on_the_topic_though_the_worker_died_at_the_deletion(streamed, start_worker):
+    code = "done = step(self, records); return os._exit(9) if done.deleted else done"
+    doomed = start_worker(streamed, command=patched(code))
+    with Publisher(streamed) as publisher:
+        publisher.send_records([post(1), post(2, "", repost_of="user1", original_id="1")])
+        wait_until_read(streamed, doomed)
+        assert "rushed" in compacted(streamed, "labels")["2"]["text"]
+        publisher.send_records([Deletion("1")])
+    assert doomed.process.wait(60) == 9
+    wait_until_read(streamed, start_worker(streamed))
+    assert {name: label["text"] for name, label in compacted(streamed, "labels").items()} == {"2": ""}
+
+
 def test_a_worker_outlives_a_crash_of_faust(streamed, start_worker):
     code = """
 from monitor.cli import main
