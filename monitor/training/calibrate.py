@@ -15,8 +15,8 @@ from monitor.training.examples import Example, Labelled
 # Nearest zero first, so that a tie changes least.
 _OFFSETS = sorted(np.arange(-4, 4.01, 0.1).round(1).tolist(), key=abs)
 _EVIDENCE_RATIOS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
-# Most of a stream is not anti, so a point of false anti adds more wrong posts than a point of recall loses.
-_FALSE_ANTI_COST = 2.0
+# Most of a stream is not anti, so a point of false anti costs more than a point of recall.
+_FALSE_ANTI_COST = 1.4
 _FEWEST = 30  # examples on which a threshold or a rate is worth measuring
 
 
@@ -77,7 +77,12 @@ def _calibrate_concerns(settings: Settings, logits: np.ndarray, examples: Sequen
     """One offset for all concerns: a validation split is too small to tune each one's F1."""
     true = metrics.label_matrix([example.concerns for example in examples], settings.concerns)
     options = {x: decide.chosen_concerns(decide.sigmoid(logits + x), settings.concerns) for x in _OFFSETS}
-    scores = [metrics.macro_f1(true, chosen) + metrics.jaccard(true, chosen) for chosen in options.values()]
+    scores = [
+        metrics.macro_f1(true, chosen)
+        + metrics.jaccard(true, chosen)
+        - metrics.worst_share_error(true, chosen)
+        for chosen in options.values()
+    ]
     settings.concern_offsets = offset = _smoothed_best(scores)
     return options[offset]
 

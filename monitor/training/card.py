@@ -31,6 +31,7 @@ _FIGURES = {
 
 def write_card(folder: Path, settings: Settings, recipe: Recipe, sizes: dict[str, int]) -> None:
     encoder = Path(recipe.encoder).name if Path(recipe.encoder).exists() else recipe.encoder
+    epochs = recipe.epochs + (recipe.finish.epochs if recipe.finish else 0)
     lines = [
         f"# {settings.id}",
         "",
@@ -38,7 +39,7 @@ def write_card(folder: Path, settings: Settings, recipe: Recipe, sizes: dict[str
         "the words that justify them. It is made for counting posts. It is often wrong about a single post,",
         "so never use it to judge a person.",
         "",
-        f"- Recipe: `{recipe.name}`, seed {recipe.seed}, {recipe.epochs} epochs"
+        f"- Recipe: `{recipe.name}`, seed {recipe.seed}, {epochs} epochs"
         + (f", distilled from the recipe `{recipe.teacher}`" if recipe.teacher else ""),
         f"- Encoder: `{encoder}`"
         + (f", {len(recipe.layers)} layers of it" if recipe.layers else "")

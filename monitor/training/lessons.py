@@ -47,7 +47,7 @@ def lesson(example: Example, reader: Reader, concerns: Sequence[str]) -> Lesson:
     return result
 
 
-def epoch_lessons(recipe: Recipe, epoch: int, lessons: Mapping[str, Sequence[Lesson]]) -> list[Lesson]:
+def epoch_lessons(recipe: Recipe, lessons: Mapping[str, Sequence[Lesson]], epoch: int) -> list[Lesson]:
     chance = random.Random(f"{recipe.seed} {epoch} syllabus")
     chosen: list[Lesson] = []
     for number, (name, use) in enumerate(recipe.corpora.items(), start=1):

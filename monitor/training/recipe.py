@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from monitor.errors import MonitorError
 from monitor.paths import MODELS
@@ -48,6 +49,7 @@ class Recipe:
     int8: bool = False
     tested: bool = True  # whether the card gets figures from the test splits
     seed: int = 0
+    finish: "Recipe | None" = None  # a second stage: the [finish] table holds the settings that change
 
 
 def read_recipe(name: str) -> Recipe:
@@ -58,9 +60,14 @@ def read_recipe(name: str) -> Recipe:
         raise MonitorError(f"There is no recipe {name}. Give a .toml file or one of: {known}.")
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        corpora = {corpus: Use(**use) for corpus, use in settings.pop("corpora", {}).items()}
-        return Recipe(name=path.stem, corpora=corpora, **settings)
+        finish = settings.pop("finish", None)
+        return _recipe(path.stem, settings | {"finish": finish and _recipe(path.stem, settings | finish)})
     except (ValueError, TypeError) as error:
         raise MonitorError(
             f"{path} is not a valid recipe: {error}. Compare it with those in {RECIPES}."
         ) from error
+
+
+def _recipe(name: str, settings: dict[str, Any]) -> Recipe:
+    corpora = {corpus: Use(**use) for corpus, use in settings.get("corpora", {}).items()}
+    return Recipe(name=name, **settings | {"corpora": corpora})

@@ -3,6 +3,7 @@
 import random
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,8 @@ def train(recipe: Recipe, material: Material, out: Path, work: Path, device: tor
     if out.exists() and any(out.iterdir()) and not (out / SETTINGS_FILE).exists():
         raise MonitorError(f"{out} holds files that are not a model's. Give --out a new or empty folder.")
     out.mkdir(parents=True, exist_ok=True)
-    uses = (recipe.corpora if material.public else {}) | ({OWN: _OWN_USE} if material.own else {})
-    recipe = replace(recipe, corpora=uses)
+    stages = [_with_own(stage, material) for stage in (recipe, recipe.finish) if stage]
+    uses = {name: use for stage in stages for name, use in stage.corpora.items()}
     run = _run_folder(recipe, material, work)
     examples = {name: material.training(name) for name in uses}
     validation = material.validation()
@@ -64,10 +65,11 @@ def train(recipe: Recipe, material: Material, out: Path, work: Path, device: tor
     _prepare(network.to(device), recipe, shuffled)
 
     rarity = np.maximum(frequencies.mean() / frequencies.clip(1e-3), 1) ** recipe.rare_boost
-    Trainer(network.to(device), recipe, rarity, run / "checkpoint.pt").fit(
-        lambda epoch: epoch_lessons(recipe, epoch, lessons),
-        lambda: epoch_figures(TorchEngine(network, device), reader, validation, material.concerns),
-    )
+    for number, stage in enumerate(stages, start=1):
+        Trainer(network.to(device), stage, rarity, run / f"stage-{number}.pt").fit(
+            partial(epoch_lessons, stage, lessons),
+            lambda: epoch_figures(TorchEngine(network, device), reader, validation, material.concerns),
+        )
 
     draft = run / "model"
     settings = _export(network, reader, recipe, material, shuffled, draft)
@@ -86,8 +88,13 @@ def train(recipe: Recipe, material: Material, out: Path, work: Path, device: tor
     return settings
 
 
+def _with_own(recipe: Recipe, material: Material) -> Recipe:
+    public = recipe.corpora if material.public else {}
+    return replace(recipe, corpora=public | ({OWN: _OWN_USE} if material.own else {}))
+
+
 def _run_folder(recipe: Recipe, material: Material, work: Path) -> Path:
-    return work / f"{recipe.name}-{digest((recipe, material.own))}"
+    return work / f"{recipe.name}-{digest((recipe, material.own, material.public))}"
 
 
 def _frequencies(examples: list[Example], material: Material) -> np.ndarray:

@@ -83,11 +83,18 @@ def test_distilling_into_int8(train, recipe, tmp_path):
     taught = "".join(
         f"{name} = {{ teacher_share = 1.0 }}\n" for name in ("picked", "recombined", "other-vaccines")
     )
+    finish = "[finish]\nepochs = 1\ncorpora = { caves = {}, poddar = {} }"
     shape = f'teacher = "{teacher}"\nlayers = [0]\nfeed_forward = 64\ntopics = 200\nint8 = true\n'
     labelled = (
         "caves = { repeat = 8 }\npoddar = {}\ncotfas = { own_head = true, sample = 9 }\nmodel-labelled = {}\n"
     )
-    result = train("--recipe", recipe("student", f"{shape}[corpora]\n{labelled}{taught}"))
+    result = train(
+        "--recipe",
+        recipe(
+            "student",
+            f"{shape}[corpora]\n{labelled}{taught}{finish}",
+        ),
+    )
     assert result.exit_code == 0, result.output
     assert {path.name for path in (tmp_path / "model").iterdir()} == {
         "README.md",
