@@ -4,7 +4,7 @@
     python -m benchmarks.synthetic --home DIR --dataset 5m --posts 5000000 --users 1000000
     python -m benchmarks.hesitancy --home DIR --dataset 5m
 
-An empty dataset is first filled to the study's size. The new posts are deleted afterwards.
+An empty dataset is first filled to the study's size. The new posts, and the model, stay in it.
 """
 
 import os
@@ -15,6 +15,7 @@ from dataclasses import replace
 from itertools import islice
 
 import click
+import numpy as np
 import orjson
 
 from benchmarks.synthetic import InstantAnalyser, posts
@@ -22,12 +23,12 @@ from monitor.cli.options import store_options
 from monitor.hesitancy.methods import BUNDLED, adopt
 from monitor.hesitancy.model import Model
 from monitor.pipeline import BATCH, Pipeline
-from monitor.records import Deletion
 from monitor.settings import Settings
 from monitor.store import Store, open_store
+from monitor.store.graph import ACCOUNT_COLUMNS, Graph
 from monitor.store.scores import Scores
 
-_STUDY = {"count": 64_000, "users": 42_000}  # a little over 35,432 nodes and 42,763 edges
+_STUDY = {"count": 68_000, "users": 52_000}  # a little over 35,432 nodes and 42,763 edges
 _NEW = 1000
 
 
@@ -64,11 +65,12 @@ def measure(settings: Settings) -> None:
     about = {"encoder": InstantAnalyser.info.id, "at": time.time()}
     adopt(store, replace(Model.load(BUNDLED.read_bytes()), about=about).dump())
     timed_round(store, "First round")
-    new = list(posts(_NEW, seed=1 + store.facts.revision() % 10**5, users=scores.count()))
-    pipeline.step(new)
+    pipeline.step(list(posts(_NEW, seed=1 + store.facts.revision() % 10**5, users=scores.count())))
     timed_round(store, f"After {_NEW:,} new posts")
     timed_round(store, "With nothing new")
-    pipeline.step([Deletion(post.id) for post in new])
+    # Last, as a child's peak memory starts from its parent's.
+    graph = Graph(store.facts.rows(columns=ACCOUNT_COLUMNS))
+    click.echo(f"{len(np.union1d(graph.left, graph.right)):,} nodes and {len(graph.left):,} edges")
 
 
 if __name__ == "__main__":

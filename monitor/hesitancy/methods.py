@@ -87,7 +87,7 @@ class Methods:
         if not found:
             return Baseline(users), None
         wanted = next(iter(self._models.values())).about["encoder"]
-        fix = "`monitor relabel`" if len(found) > 1 else "`monitor train hesitancy`"
+        fix = "`monitor relabel` with that model" + ", or `monitor train hesitancy`" * (len(found) == 1)
         return Baseline(users), (
             f"These are baseline scores: the posts were labelled by {' and '.join(found)}, and the fused "
             f"model belongs to {wanted}. For fused scores, run {fix}."

@@ -29,8 +29,8 @@ def camps(keyword_pipeline, store, post):
     posts = [post("Doubter", text, author_id="11") for text in ("rushed", "rushed", "pharma")]
     posts += [post("doctor", "good") for _ in range(4)]
     posts += [post(f"a{n}", "rushed", "doubter") for n in (0, 0, 1, 2, 3, 4)]
-    posts += [post(f"p{n}", "good", "doctor") for n in range(3)]
-    keyword_pipeline.step([*posts, post("p0", "hello", "a0"), post("loner", "hello")])
+    posts += [post(f"p{n}", "good", "doctor") for n in (0, 0, 1, 2)]
+    keyword_pipeline.step([*posts, post("p0", "hola", "a0", lang="es"), post("loner", "hello")])
     score_round(store)
     return lambda name: pseudonym(store.catalog.pseudonyms.account(name))
 
@@ -116,7 +116,7 @@ def test_communities_have_their_size_hesitancy_and_concerns(camps, store):
 def test_an_exported_graph_holds_the_stored_scores_and_no_handle(camps, store, tmp_path, name, read):
     Network(everything(store)).export(tmp_path / name)
     graph = read(tmp_path / name)
-    assert (len(graph), graph.size(weight="weight"), graph.is_directed()) == (10, 10, False)
+    assert (len(graph), graph.size(weight="weight"), graph.is_directed()) == (10, 11, False)
     assert graph.nodes[camps("11")]["hesitancy"] == explain(store, "11")["hesitancy"]
     assert "doubter" not in (tmp_path / name).read_text().lower()
 

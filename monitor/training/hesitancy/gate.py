@@ -1,20 +1,25 @@
 """A stance gate for a language that the bundled classifier cannot read, learnt from labelled tweets."""
 
 import numpy as np
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from monitor.store.rows import ANTI, NEUTRAL, PRO
 
 _RIDGE = 2.0
+_GRAMS = (
+    {"analyzer": "char_wb", "ngram_range": (2, 5)},
+    {"analyzer": "char", "ngram_range": (1, 5), "lowercase": False},
+)
 
 
 class Gate:
     """Kernel ridge regression on character n-grams and on the embedding."""
 
     def __init__(self, texts: list[str], embeddings: np.ndarray) -> None:
-        grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2)
-        spelling = grams.fit_transform(texts)
+        grams = (TfidfVectorizer(sublinear_tf=True, min_df=2, **kind) for kind in _GRAMS)
+        spelling = sparse.hstack([one.fit_transform(texts) for one in grams], "csr")
         centred = embeddings - embeddings.mean(axis=0)
         centred /= np.linalg.norm(centred, axis=1, keepdims=True)
         self._kernel = (spelling @ spelling.T).toarray() + 0.5 * np.exp(2 * (centred @ centred.T - 1))
