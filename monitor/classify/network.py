@@ -49,5 +49,5 @@ class Network(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         states = self.states(ids, mask)
-        with torch.autocast(ids.device.type, enabled=False):  # scores need more digits than half precision has
+        with torch.autocast(ids.device.type, enabled=False):  # half precision is too coarse for scores
             return self.heads(states, mask)

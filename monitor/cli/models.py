@@ -59,7 +59,7 @@ def train() -> None:
 @click.option("--out", type=_FOLDER, help="The model's folder.  [default: models/RECIPE]")
 @_data_option
 @_file_option
-@click.option("--corrections", is_flag=True, help="Also learn from the labels given in the dashboard.")
+@click.option("--corrections", is_flag=True, help="Also learn from the dashboard's corrections.")
 @click.option("--only-own", is_flag=True, help="Leave out the public datasets.")
 @click.option("--encoder", metavar="DIR|HUB_NAME", help="In place of the recipe's.")
 @click.option("--profile", type=click.Choice(["plain", "alphanumeric", "ct-bert"]), help="Likewise.")
@@ -89,7 +89,7 @@ def concerns(
     from monitor.training.recipe import read_recipe
 
     chosen = replace(read_recipe(recipe), **{name: new for name, new in changes.items() if new is not None})
-    own = _own_examples(files, settings if corrections else None, sampled_only=False)
+    own = _own_examples(files, settings if corrections else None, sampled=False)
     if only_own and not own:
         raise MonitorError("--only-own leaves nothing to learn from. Add --file or --corrections.")
     with needs_extra("torch", "Training"):
@@ -129,7 +129,7 @@ def evaluate(
     from monitor.training.evaluate import baseline_figures, measure
     from monitor.training.examples import Labelled
 
-    own = _own_examples(files, settings if corrections else None, sampled_only=True)
+    own = _own_examples(files, settings if corrections else None, sampled=True)
     classifier = load(model, device)
     labelled = Labelled.of(own) if own else corpora.test(data)
     if not own and set(classifier.info.concerns) != set(CONCERNS):
@@ -145,8 +145,8 @@ def evaluate(
     show(output_format, report, flat_figures(report), lambda: draw_accuracy(report))
 
 
-def _own_examples(files: tuple[Path, ...], corrected: Settings | None, sampled_only: bool) -> list["Example"]:
+def _own_examples(files: tuple[Path, ...], corrected: Settings | None, sampled: bool) -> list["Example"]:
     from monitor.training.own import corrected_examples, read_labelled
 
     examples = [example for path in files for example in read_labelled(path)]
-    return examples + (corrected_examples(corrected, sampled_only) if corrected else [])
+    return examples + (corrected_examples(corrected, sampled) if corrected else [])

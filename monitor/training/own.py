@@ -53,17 +53,18 @@ def read_labelled(path: Path) -> list[Example]:
     return examples
 
 
-def corrected_examples(settings: Settings, sampled_only: bool) -> list[Example]:
-    """People mostly correct the model's mistakes, so only a random sample can measure it."""
+def corrected_examples(settings: Settings, sampled: bool) -> list[Example]:
+    """The random sample, which measures a model, or the other corrections, which train one.
+
+    People mostly correct the model's mistakes, so those cannot measure it.
+    """
     from monitor.store.dataset import open_store
 
     store = open_store(settings)
-    labels = {
-        int(text): label for text, label in store.corrections.items() if label["sampled"] or not sampled_only
-    }
+    labels = {int(text): label for text, label in store.corrections.items() if label["sampled"] == sampled}
     texts = store.texts.get(labels)
     if not texts:
-        missing = "labelled random sample" if sampled_only else "corrections"
+        missing = "labelled random sample" if sampled else "corrections outside the random sample"
         raise MonitorError(
             f"The dataset {settings.dataset} has no {missing}. "
             "Label some posts in the dashboard (`monitor serve`), or use --file."

@@ -1,7 +1,7 @@
 """A recipe: everything that decides a training run, read from a TOML file."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -70,4 +70,4 @@ def read_recipe(name: str) -> Recipe:
 
 def _recipe(name: str, settings: dict[str, Any]) -> Recipe:
     corpora = {corpus: Use(**use) for corpus, use in settings.get("corpora", {}).items()}
-    return Recipe(name=name, **settings | {"corpora": corpora})
+    return replace(Recipe(name=name, **settings), corpora=corpora)

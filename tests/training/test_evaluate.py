@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score, jaccard_score
 from monitor.cli import main
 from monitor.records import Post
 from monitor.training import metrics
+from monitor.training.own import corrected_examples
 
 
 def evaluate(*arguments):
@@ -23,6 +24,10 @@ def test_metrics_agree_with_scikit_learn():
     )
 
 
+def test_the_bootstrap_interval_of_a_share_is_the_textbook_one():
+    assert metrics.bootstrap(np.mean, np.arange(400) < 200) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
+
+
 def test_evidence_matches_from_half_the_words():
     text = "one two three four five"
     true = {"a": [(0, 18)], "b": [(0, 18)], "c": [(19, 23)]}
@@ -33,7 +38,7 @@ def test_public_report(data):
     report = json.loads(evaluate("--data", data, "--format", "json").stdout)
     assert list(report["baselines"]) == ["naive Bayes", "logistic regression", "SVM"]
     f1 = report["concerns"]["macro_f1"]
-    assert f1["low"] < f1["value"] <= f1["high"]
+    assert 0.5 < f1["low"] <= f1["value"] <= f1["high"]
     assert 0 <= report["concerns"]["evidence_f1"]["value"] < 1
     gate, confusion = report["gate"], report["stance"]["confusion"]
     false_anti = (confusion["neutral"]["anti"] + confusion["pro"]["anti"]) / gate["other_posts"]
@@ -60,7 +65,7 @@ def test_a_file_is_measured_on_the_labels_that_it_has(tmp_path):
     assert "no concern 'cost'" in evaluate("--file", file).stderr
 
 
-def test_only_the_random_sample_of_corrections_is_measured(keyword_pipeline, store, settings):
+def test_the_random_sample_measures_and_the_other_corrections_train(keyword_pipeline, store, settings):
     keyword_pipeline.step([Post(str(n), f"vaccine post {'abc'[n]}", 1_600_000_000_000) for n in range(3)])
     hashes = store.facts.rows()["text"].tolist()
     where = ("--corrections", "--home", settings.home, "--dataset", settings.dataset, "--format", "json")
@@ -68,3 +73,5 @@ def test_only_the_random_sample_of_corrections_is_measured(keyword_pipeline, sto
     assert "no labelled random sample" in evaluate(*where).stderr
     store.corrections.put(str(hashes[1]), {"stance": "pro", "concerns": [], "sampled": True})
     assert json.loads(evaluate(*where).stdout)["stance"]["posts"] == 1
+    (trained,), (measured,) = (corrected_examples(settings, sampled) for sampled in (False, True))
+    assert trained.text != measured.text

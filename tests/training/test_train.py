@@ -129,14 +129,21 @@ def test_a_stopped_run_resumes_to_the_same_weights(train, recipe, monkeypatch, t
     assert load(str(tmp_path / "model")).info.id == load(str(tmp_path / "straight")).info.id
 
 
-def test_own_label_set(train, recipe, tmp_path):
+@pytest.mark.parametrize("alone", [["--only-own"], []])
+def test_own_label_set(train, recipe, tmp_path, alone):
     places = [f"{a}{b}ton" for a in "bcdfghjklm" for b in "aeiou"]
     rows = [f"{place} charges too much for it,anti,High cost" for place in places]
     rows += [f"{place} clinic is hours away,anti,access" for place in places]
     rows += [f"{place} gave me mine and I love it,pro," for place in places]
     file = tmp_path / "ours.csv"
     file.write_text("\n".join(["Text,Stance,Concerns", *rows]))
-    result = train("--recipe", recipe("ours", "batch_tokens = 64\nint8 = true"), "--file", file, "--only-own")
+    result = train(
+        "--recipe",
+        recipe("ours", "batch_tokens = 64\nint8 = true\n[corpora]\ncaves = {}"),
+        "--file",
+        file,
+        *alone,
+    )
     assert result.exit_code == 0, result.output
     arguments = ["evaluate", "--model", str(tmp_path / "model"), "--file", str(file), "--format", "json"]
     report = json.loads(CliRunner().invoke(main, arguments).stdout)
