@@ -1,3 +1,4 @@
+import orjson
 import pytest
 
 from monitor.hesitancy.scorer import score_round
@@ -117,3 +118,12 @@ def test_removing_scores_leaves_the_count_right(keyword_pipeline, store, post):
     scores.remove(held[::3])
     assert scores.count() == 200
     assert scores.all()["account"].tolist() == sorted(set(held["account"]) - set(held["account"][::3]))
+
+
+def test_the_command_publishes_to_kafka(keyword_pipeline, store, post, monitor, kafka):
+    keyword_pipeline.step([post("one", "good"), post("two", "rushed")])
+    score_round(store)
+    monitor("score", "--kafka", kafka)
+    printed = monitor("subscribe", "scores", "--from-beginning", "--limit", 2, "--kafka", kafka).stdout
+    records = sorted(map(orjson.loads, printed.splitlines()), key=lambda record: record["user"])
+    assert records == [score.wire() for score in as_scores(Scores(store).all())]
