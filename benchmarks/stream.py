@@ -95,10 +95,11 @@ class Bench:
         """Seconds from when each post was due to be sent until a subscriber had its label."""
         posts = _renumbered(posts, min(round(rate * LATENCY_SECONDS), len(posts)))
         with self.dataset() as settings, _worker(settings) as worker, Publisher(settings) as publisher:
-            worker.ready()
+            self._replay(settings, self._one_post)
+            self._until_read(worker.ready(), 1)
             listening = Event()
             with ThreadPoolExecutor(1) as subscriber:
-                heard = subscriber.submit(_listen, settings, len(posts), listening)
+                heard = subscriber.submit(_listen, settings, 1 + len(posts), listening)
                 listening.wait()
                 began, sent = time.monotonic(), 0
                 while sent < len(posts):

@@ -23,7 +23,7 @@ from mode import Service
 from monitor.pipeline import BATCH
 from monitor.stream.broker import MESSAGE_LIMIT, Broker
 
-LINGER = 0.05  # seconds that a part batch waits for more
+LINGER = 0.05  # the most seconds that a part batch waits for more
 SESSION = 6  # seconds until a dead worker's partitions move: the least that brokers allow by default
 _PATIENCE = 15  # seconds for one try at publishing or committing
 
@@ -38,14 +38,16 @@ for _library in ("faust", "mode", "aiokafka", "asyncio", __name__):
 class BatchStream(faust.Stream):
     async def batches(self) -> AsyncIterator[Batch]:
         """Yield a batch, empty or not, about every second at least. A rebalance waits for the one in hand."""
-        app = cast(App, self.app)
+        app, gathered = cast(App, self.app), 0.0
         while not app.should_stop:
             messages = await app.fetch(1.0)
-            deadline = time.monotonic() + LINGER
+            # What came while the last batch was in hand has waited already.
+            deadline = max(gathered + LINGER, time.monotonic() + LINGER / 4)
             while 0 < len(messages) < BATCH and (left := deadline - time.monotonic()) > 0:
                 # Sleeping first lets the broker answer with many messages, not one at a time.
                 await asyncio.sleep(min(left, LINGER / 4))
                 messages += await app.fetch(0.001)
+            gathered = time.monotonic()
             async with app.in_hand:
                 yield messages
 
