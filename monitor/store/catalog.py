@@ -81,7 +81,7 @@ class Catalog:
         check_format(int(found), f"Dataset {self._dataset!r}")
         if self._supplied_key:
             _ = self.pseudonyms
-        return Shards(self._client, self._dataset, int(shards), int(buckets or 16384))  # TEMP
+        return Shards(self._client, self._dataset, int(shards), int(buckets))
 
     @cached_property
     def pseudonyms(self) -> Pseudonyms:

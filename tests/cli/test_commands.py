@@ -38,14 +38,14 @@ def test_every_command_loads_and_takes_the_store_options():
 
 
 def test_the_demo_shows_results_without_torch_and_keeps_to_its_own_dataset(tmp_path):
-    script = "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; import monitor.__main__"
     done = subprocess.run(
-        [sys.executable, "-c", script, "demo", "--home", tmp_path],
+        [sys.executable, "-X", "importtime", "-m", "monitor", "demo", "--home", tmp_path],
         capture_output=True,
         text=True,
         env={"MONITOR_DATASET": "real", "MONITOR_LINGER": "1"},
     )
     assert done.returncode == 0, done.stderr
+    assert {"torch", "transformers", "faust", "onnxruntime"} & set(done.stderr.split()) == {"onnxruntime"}
     assert all(word in done.stdout for word in ("model-written", "Dataset demo", "side-effect", "Hesitancy"))
 
 
