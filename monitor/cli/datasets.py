@@ -7,6 +7,7 @@ import click
 
 from monitor.cli.options import format_option, store_options, typed_options
 from monitor.cli.output import console, counted, note, show, table
+from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import Store, archive, open_store
 from monitor.store.connection import connect, place
@@ -31,7 +32,7 @@ def datasets(settings: Settings, output_format: str) -> None:
     stores = [
         open_store(replace(settings, dataset=name, key=None), client=client) for name in dataset_names(client)
     ]
-    rows = [
+    rows: list[Json] = [
         {"dataset": store.dataset, "posts": _posts(store), "bytes": archive.size(store)} for store in stores
     ]
 

@@ -44,7 +44,7 @@ def why_no_users(store: Store) -> str | None:
     """The reason, if the dataset has no accounts."""
     if not store.catalog.rules().users:
         return f"Dataset {store.dataset!r} keeps no users, graph or scores: it was filled with --no-users."
-    if any((rows["author"] | rows["target"]).any() for rows in store.facts.scan()):
+    if any(rows["author"].any() for rows in store.facts.scan()):
         return None
     return (
         f"The posts in dataset {store.dataset!r} name no authors (CAVES has none), so there are no users. "

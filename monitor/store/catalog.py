@@ -3,14 +3,14 @@
 import secrets
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import orjson
 
 from monitor.errors import MonitorError
 from monitor.privacy import Pseudonyms
-from monitor.records import CONCERNS, Coverage, ModelInfo
+from monitor.records import CONCERNS, Coverage, Json, ModelInfo
 from monitor.store.connection import Client, is_cluster
 from monitor.store.keys import DATASETS, Shards, dataset_key
 from monitor.store.rows import Fact, Gone, State
@@ -129,11 +129,7 @@ class Catalog:
 
     def models(self) -> list[ModelInfo]:
         """Every model that has labelled here. A row's `model` is a position in this list."""
-        known = {field.name for field in fields(ModelInfo)}
-        return [
-            ModelInfo(**{k: tuple(v) if isinstance(v, list) else v for k, v in entry.items() if k in known})
-            for entry in map(orjson.loads, self._client.lrange(self._key("models"), 0, -1))
-        ]
+        return [_model_info(entry) for entry in self._client.lrange(self._key("models"), 0, -1)]
 
     def concerns(self) -> tuple[str, ...]:
         """Every model's concerns, in the order of their bits in a row."""
@@ -168,14 +164,20 @@ class Catalog:
 
     def coverage(self) -> list[Coverage]:
         found = self._client.zrange(self._key("coverage"), 0, -1, withscores=True)
-        spans = ((*orjson.loads(member), int(end)) for member, end in found)
-        return [Coverage(source, start, end, gap) for source, start, gap, end in spans]
+        spans = ((orjson.loads(member), int(end)) for member, end in found)
+        return [Coverage(source, start, end, gap) for (source, start, gap), end in spans]
 
     def _origins(self) -> list[list[str]]:
         return [orjson.loads(origin) for origin in self._client.smembers(self._key("origins"))]
 
     def _key(self, name: str) -> str:
         return dataset_key(self._dataset, name)
+
+
+def _model_info(entry: bytes) -> ModelInfo:
+    values: Json = orjson.loads(entry)
+    values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+    return ModelInfo(**values)
 
 
 def _concerns_of(models: list[ModelInfo]) -> tuple[str, ...]:

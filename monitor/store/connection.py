@@ -47,7 +47,7 @@ def place(settings: Settings) -> str:
 
 
 def connect(settings: Settings) -> Client:
-    once = _OPTIONS | {"retry": Retry(NoBackoff(), 1)}  # enough to replace a stale connection
+    once: dict[str, Any] = {**_OPTIONS, "retry": Retry(NoBackoff(), 1)}  # enough for a stale connection
     if not settings.redis:
         return embedded.attach(settings.home, lambda socket: redis.Redis(unix_socket_path=socket, **once))
     try:

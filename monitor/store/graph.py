@@ -39,7 +39,8 @@ class Graph:
 
     def __init__(self, rows: Rows) -> None:
         self.aliases = Aliases(rows)
-        names = self.aliases.resolve(np.concatenate([[0], rows["author"], rows["target"]]))
+        targets = rows["target"] * (rows["author"] != 0)  # posts without authors make no users
+        names = self.aliases.resolve(np.concatenate([[0], rows["author"], targets]))
         accounts, nodes = np.unique(names, return_inverse=True)
         self.accounts = accounts[1:]
         self.author, self.target = (nodes[1:].astype(np.int32) - 1).reshape(2, -1)

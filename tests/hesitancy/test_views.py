@@ -63,8 +63,9 @@ def test_scores_that_are_behind_say_so(camps, keyword_pipeline, store, post):
 
 
 def test_a_dataset_without_users_says_why(keyword_pipeline, store, post):
-    keyword_pipeline.step([post(None, "rushed")])
-    score_round(store)
+    keyword_pipeline.step([post(None, "rushed"), post(None, "RT @ann: rushed")])
+    assert "no authors" in ranking(store).notes[0]
+    assert score_round(store).users == 0
     assert "no authors" in ranking(store).notes[0]
     assert "no authors" in hesitancy(everything(store))["notes"][-1]["text"]
     record = Network(everything(store)).record()

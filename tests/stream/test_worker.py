@@ -48,6 +48,9 @@ def test_the_sample_replayed_twice_through_kafka_ends_as_in_process(streamed, ne
     scores = command(streamed, "subscribe", "scores", "--from-beginning", "--limit", 3).stdout.splitlines()
     assert [orjson.loads(line)["user"][:2] for line in scores] == ["u_"] * 3
 
+    alert = orjson.loads(command(streamed, "subscribe", "alerts", "--from-beginning", "--limit", 1).stdout)
+    assert alert["id"] in compacted(streamed, "alerts") and alert["typical"]
+
     workload.wait_for_scoring(streamed, rounds=1)
     assert worker.get("/health") == (200, "The worker is well.\n")
     wait_until(lambda: worker.metrics()["monitor_scoring_age_seconds"] >= 0, "the round's age is known")
