@@ -15,6 +15,8 @@ from monitor.store import open_store
 from tests.keyword_model import KeywordAnalyser
 
 pytest_plugins = ["tests.kafka_broker"]
+# The tests' models are tiny, and on a busy machine torch's threads mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 hypothesis_settings.register_profile(
     "quick",

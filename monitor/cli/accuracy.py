@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from monitor.cli.output import console, counted, table
+from monitor.cli.output import console, table
+from monitor.insights.plain import how_many
 from monitor.records import STANCES, Json
 
 
@@ -35,7 +36,7 @@ def flat_figures(record: Any, name: str = "") -> Iterator[Json]:
 
 
 def _concerns(concerns: Json, baselines: Json) -> Iterator[Any]:
-    yield f"\nConcerns of {counted(concerns['posts'], 'anti post')}, with the gate skipped"
+    yield f"\nConcerns of {how_many(concerns['posts'], 'anti posts')}, with the gate skipped"
     overall = table("", ">Macro-F1", ">Micro-F1", ">Jaccard")
     for name, figures in {"this model": concerns, **baselines}.items():
         overall.add_row(name, *(_score(figures[key]) for key in ("macro_f1", "micro_f1", "jaccard")))
@@ -53,7 +54,7 @@ def _concerns(concerns: Json, baselines: Json) -> Iterator[Any]:
 
 
 def _stance(stance: Json) -> Iterator[Any]:
-    yield f"\nStance of {counted(stance['posts'], 'post')}: macro-F1 {_score(stance['macro_f1'])}"
+    yield f"\nStance of {how_many(stance['posts'], 'posts')}: macro-F1 {_score(stance['macro_f1'])}"
     confusion = table("Labelled", *(f">Called {name}" for name in STANCES))
     for name, row in stance["confusion"].items():
         confusion.add_row(name, *(f"{count:,}" for count in row.values()))
@@ -63,9 +64,10 @@ def _stance(stance: Json) -> Iterator[Any]:
 def _gate(gate: Json) -> Iterator[Any]:
     yield "\nThe gate"
     if gate["false_anti"]:
-        yield f"Passes {_share(gate['false_anti'])} of {counted(gate['other_posts'], 'pro or neutral post')}"
+        others = how_many(gate["other_posts"], "pro or neutral posts")
+        yield f"Passes {_share(gate['false_anti'])} of {others}"
     if gate["anti_recall"]:
-        yield f"Passes {_share(gate['anti_recall'])} of {counted(gate['anti_posts'], 'anti post')}"
+        yield f"Passes {_share(gate['anti_recall'])} of {how_many(gate['anti_posts'], 'anti posts')}"
     if precision := gate.get("precision"):
         yield f"Precision when {precision['prevalence']:.0%} of posts are anti: {precision['value']:.0%}"
         mixes = table(">True anti share", ">Called anti", ">Corrected")

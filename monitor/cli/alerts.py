@@ -4,10 +4,11 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, option, store_options
-from monitor.cli.output import console, counted, note
+from monitor.cli.output import console, note
 from monitor.cli.view_options import concern_option, view_options
 from monitor.insights import alerts as insight
 from monitor.insights.notify import check_addresses, send_new
+from monitor.insights.plain import how_many
 from monitor.insights.query import Query
 from monitor.insights.tables import alerts_table
 from monitor.insights.view import View
@@ -41,7 +42,7 @@ def alerts(
     shown = record | {"alerts": found}
     drawing.show_view(output_format, shown, alerts_table(shown), lambda: _draw(record, found))
     if notify:
-        note(f"Sent {counted(send_new(store, found, notify), 'new message')}.")
+        note(f"Sent {how_many(send_new(store, found, notify), 'new messages')}.")
 
 
 def _draw(record: Json, found: list[Json]) -> None:

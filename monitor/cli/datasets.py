@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from monitor.cli.options import format_option, store_options, typed_options
-from monitor.cli.output import console, counted, note, show, table
+from monitor.cli.output import console, note, show, table
+from monitor.insights.plain import how_many
 from monitor.records import Json
 from monitor.settings import Settings
 from monitor.store import Store, archive, open_store
@@ -52,7 +53,7 @@ def datasets(settings: Settings, output_format: str) -> None:
 def delete(settings: Settings, name: str, yes: bool) -> None:
     """Delete the dataset NAME for good; with --kafka, its topics too."""
     store = open_store(settings := replace(settings, dataset=name, key=None))
-    what = f"dataset {name!r} ({counted(_posts(store), 'post')}) in {store.place}"
+    what = f"dataset {name!r} ({how_many(_posts(store), 'posts')}) in {store.place}"
     if not yes:
         click.confirm(f"Delete {what}{' and its topics' if settings.kafka else ''}?", abort=True, err=True)
     if settings.kafka:
@@ -71,7 +72,7 @@ def backup(settings: Settings, file: Path) -> None:
     """Write the dataset to FILE. It holds the pseudonym key too, unless that is your own."""
     store = open_store(settings)
     archive.back_up(store, file)
-    note(f"Saved dataset {store.dataset!r} ({counted(_posts(store), 'post')}) to {file}.")
+    note(f"Saved dataset {store.dataset!r} ({how_many(_posts(store), 'posts')}) to {file}.")
 
 
 @datasets.command()
@@ -80,4 +81,4 @@ def backup(settings: Settings, file: Path) -> None:
 def restore(settings: Settings, file: Path) -> None:
     """Make a new dataset from the backup FILE."""
     store = archive.restore(settings, file)
-    note(f"Restored {counted(_posts(store), 'post')} to dataset {store.dataset!r} in {store.place}.")
+    note(f"Restored {how_many(_posts(store), 'posts')} to dataset {store.dataset!r} in {store.place}.")

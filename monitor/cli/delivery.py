@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from monitor.cli.output import counted, note, progress
+from monitor.cli.output import note, progress
 from monitor.errors import MonitorError
+from monitor.insights.plain import how_many
 from monitor.records import Coverage, Filtered, Record, Rejected, Tally
 from monitor.settings import Choices, Settings
 
@@ -37,7 +38,7 @@ class Delivery:
 
     def summary(self, topic: str | None) -> Iterator[str]:
         for reason, count in self._reasons.most_common(_REASONS_SHOWN):
-            yield f"Rejected {counted(count, 'record')}, first at {self._first_at[reason]}: {reason}"
+            yield f"Rejected {how_many(count, 'records')}, first at {self._first_at[reason]}: {reason}"
         tally = self.tally
         kept = (
             f"{tally.stored:,} sent to {topic}"

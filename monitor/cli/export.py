@@ -11,12 +11,13 @@ from typing import IO
 import click
 
 from monitor.cli.options import store_options
-from monitor.cli.output import counted, note, progress
+from monitor.cli.output import note, progress
 from monitor.cli.view_options import view_options, wanted_options
 from monitor.errors import MonitorError
 from monitor.insights import export as insight
 from monitor.insights.formats import WRITERS
 from monitor.insights.periods import STEPS
+from monitor.insights.plain import how_many
 from monitor.insights.posts import Wanted
 from monitor.insights.query import Query
 from monitor.insights.view import View
@@ -73,7 +74,7 @@ def export(
     for line in made.notes:
         note(f"Note: {line}")
     if output:
-        note(f"Wrote {counted(made.size, 'row')} to {output}.")
+        note(f"Wrote {how_many(made.size, 'rows')} to {output}.")
 
 
 @contextmanager

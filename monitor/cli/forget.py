@@ -5,8 +5,9 @@ from functools import partial
 import click
 
 from monitor.cli.options import store_options
-from monitor.cli.output import counted, note
+from monitor.cli.output import note
 from monitor.hesitancy.scorer import score_round
+from monitor.insights.plain import how_many
 from monitor.settings import Settings
 from monitor.store import Store, erasure, open_store
 from monitor.store.scores import Scores
@@ -36,10 +37,10 @@ def forget(settings: Settings, accounts: tuple[str, ...], posts: tuple[str, ...]
     finally:
         erasure.purge(store)
     gone, stripped = sum(each.posts for each in erased), sum(each.reposts for each in erased)
-    others = f", and the text of {counted(stripped, 'repost')} by others" * bool(stripped)
-    note(f"Erased {counted(gone, 'post')}{others}. What you named is refused from now on.")
+    others = f", and the text of {how_many(stripped, 'reposts')} by others" * bool(stripped)
+    note(f"Erased {how_many(gone, 'posts')}{others}. What you named is refused from now on.")
     if unknown := erased.count(erasure.Erased()):
-        note(f"Nothing was held for {counted(unknown, 'name')}: check the spelling and the --dataset.")
+        note(f"Nothing was held for {how_many(unknown, 'names')}: check the spelling and the --dataset.")
 
 
 def _correct_topics(store: Store) -> None:

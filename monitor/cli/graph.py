@@ -6,11 +6,11 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, counted, note, show, table
+from monitor.cli.output import console, note, show, table
 from monitor.cli.view_options import view_options
 from monitor.errors import MonitorError
 from monitor.insights.network import COMMUNITIES, Network, file_format
-from monitor.insights.plain import percent, percent_range
+from monitor.insights.plain import how_many, percent, percent_range
 from monitor.insights.query import Query
 from monitor.insights.view import View
 from monitor.records import Json
@@ -70,7 +70,7 @@ def graph(
     network = Network(View(open_store(settings), query))
     for path in files:
         nodes, edges = network.export(path, largest)
-        note(f"Wrote {counted(nodes, 'node')} and {counted(edges, 'edge')} to {path}")
+        note(f"Wrote {how_many(nodes, 'nodes')} and {how_many(edges, 'edges')} to {path}")
     record = network.record(communities)
     # One table must hold both: each community's row repeats the whole graph's measures.
     whole = {name: record[name] for name in _MEASURES}

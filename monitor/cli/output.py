@@ -42,10 +42,6 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def console(stderr: bool = False) -> "Console":
     """Prints strings as they are, so that a post cannot add markup. Style with `rich.text.Text`."""
     from rich.console import Console

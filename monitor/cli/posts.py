@@ -4,9 +4,10 @@ import click
 
 from monitor.cli import drawing
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, counted
+from monitor.cli.output import console
 from monitor.cli.view_options import view_options, wanted_options
 from monitor.insights import posts as insight
+from monitor.insights.plain import how_many
 from monitor.insights.query import Query
 from monitor.insights.tables import posts_table
 from monitor.insights.view import View
@@ -36,11 +37,11 @@ def _draw(record: Json) -> None:
     drawing.draw_heading("Posts", record)
     shown = f", of which {len(record['results']):,} are shown" * (len(record["results"]) < record["texts"])
     matching = f"{record['matching']:,} of {record['posts']:,} {record['count']} match"
-    out.print(f"{matching}: {counted(record['texts'], 'different text')}{shown}.\n")
+    out.print(f"{matching}: {how_many(record['texts'], 'different texts')}{shown}.\n")
     for post in record["results"]:
         facts = [post["when"], post["stance"] or "not analysed", ", ".join(post["concerns"])]
         if post["reposts"]:
-            facts.append(counted(post["reposts"], "repost"))
+            facts.append(how_many(post["reposts"], "reposts"))
         if (copies := post["posts"] - post["reposts"]) > 1:
             facts.append(f"posted {copies:,} times")
         out.print(" · ".join(filter(None, facts)), style="dim")

@@ -6,7 +6,8 @@ import click
 
 from monitor.analyser import Analyser
 from monitor.cli.options import model_options, store_options, translate_option
-from monitor.cli.output import counted, note, progress
+from monitor.cli.output import note, progress
+from monitor.insights.plain import how_many
 from monitor.pipeline import Pipeline
 from monitor.settings import Settings
 from monitor.store import open_store
@@ -36,6 +37,6 @@ def relabel(settings: Settings, model: str | None, device: str, translate: str |
                 publisher.publish("labels", ((label.id, label.wire()) for label in outcome.labels))
             done += len(outcome.labels)
             bar.update(task, completed=done, count=done)
-    note(f"Relabelled {counted(done, 'post')} with {pipeline.analyser.info.id}.")
+    note(f"Relabelled {how_many(done, 'posts')} with {pipeline.analyser.info.id}.")
     if left := pipeline.labelled_by_others():
-        note(f"{counted(left, 'post')} still count under another model: expired, or from a running worker.")
+        note(f"{how_many(left, 'posts')} still count under another model: expired, or from a running worker.")

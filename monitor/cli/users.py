@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from monitor.cli.options import format_option, store_options
-from monitor.cli.output import console, counted, note, progress, show, table
+from monitor.cli.output import console, note, progress, show, table
 from monitor.errors import MonitorError
+from monitor.insights.plain import how_many
 from monitor.insights.users import CAUTION, LEAST_POSTS, Ranking, explain, ranking, round_notes
 from monitor.records import Json
 from monitor.settings import Settings
@@ -49,7 +50,7 @@ def score(settings: Settings, output_format: str, hesitancy_model: str | None) -
             done = run(wait=_PATIENCE)
     if not done:
         raise MonitorError("Another scoring round is still running. Try again when it has ended.")
-    summary = f"{counted(done.users, 'user')} scored ({done.method}): {done.rescored:,} in this round"
+    summary = f"{how_many(done.users, 'users')} scored ({done.method}): {done.rescored:,} in this round"
     summary += f", {done.dropped:,} dropped." if done.dropped else "."
     show(output_format, asdict(done), [asdict(done)], lambda: click.echo(summary))
     for line in round_notes(store) if not done.users else filter(None, [done.note]):
@@ -95,8 +96,8 @@ def draw_ranking(store: Store, found: Ranking, min_posts: int = LEAST_POSTS) -> 
         rows.add_row(one.user, f"{one.hesitancy:.2f}", f"{one.posts:,}", one.method, one.wire()["scored_at"])
     out.print(f"Dataset {store.dataset!r} in {store.place}", soft_wrap=True)
     out.print(
-        f"{counted(found.scored, 'user')} scored; {found.eligible:,} with at least "
-        f"{counted(min_posts, 'post')}, of whom {found.hesitant:,} hesitant\n"
+        f"{how_many(found.scored, 'users')} scored; {found.eligible:,} with at least "
+        f"{how_many(min_posts, 'posts')}, of whom {found.hesitant:,} hesitant\n"
     )
     out.print(rows)
     out.print(f"\n{CAUTION}")

@@ -14,6 +14,7 @@ from monitor.insights.facets import chosen_rows
 from monitor.insights.heading import Heading, note
 from monitor.insights.periods import period_label, period_starts
 from monitor.insights.query import midnight
+from monitor.insights.trend import trend
 from monitor.insights.users import why_no_users
 from monitor.insights.view import View
 from monitor.records import Json
@@ -36,6 +37,7 @@ COLUMNS = (
     "partial",
 )
 MOST_SCORED = 25_000  # users a period: with more, a sample gives the share to within 0.7 points
+QUICKLY_SCORED = 2500  # where a reader is waiting: to within 2 points
 
 
 def hesitancy(view: View, by: str | None = None, most_scored: int = MOST_SCORED) -> Json:
@@ -71,7 +73,12 @@ def hesitancy(view: View, by: str | None = None, most_scored: int = MOST_SCORED)
         notes.append(
             note("users", why_no_users(view.store) or "No user has an analysed post in this window.")
         )
-    return heading_for_users(view, notes) | {"by": by, "periods": periods}
+    record = heading_for_users(view, notes)
+    # A changed collector looks just like a change of mind.
+    if not any(one["kind"] == "volume" for one in record["notes"]):
+        surges = trend(view, "day" if by == "day" else "week")["notes"]
+        record["notes"] += [one for one in surges if one["kind"] == "volume"]
+    return record | {"by": by, "periods": periods}
 
 
 def heading_for_users(view: View, notes: list[Json]) -> Json:

@@ -7,10 +7,10 @@ from starlette.responses import Response
 
 from monitor.insights.alerts import alerts
 from monitor.insights.corrections import with_corrections
+from monitor.insights.hesitancy import QUICKLY_SCORED, hesitancy
 from monitor.insights.narratives import narratives
 from monitor.insights.network import Network
 from monitor.insights.posts import posts
-from monitor.insights.quick_hesitancy import MOST_SCORED, quick_hesitancy
 from monitor.insights.themes import themes
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.trend import trend
@@ -70,8 +70,8 @@ def post_list(part: ThePart, wanted: TheWanted) -> Response:
 
 @router.get("/hesitancy")
 def hesitancy_chart(part: ThePart, by: Period = None) -> Response:
-    record = part.recent.answer(quick_hesitancy, part.view, by)
-    return part.shows("hesitancy", record, most_scored=MOST_SCORED)
+    record = part.recent.answer(hesitancy, part.view, by, QUICKLY_SCORED)
+    return part.shows("hesitancy", record, most_scored=QUICKLY_SCORED)
 
 
 @router.get("/communities")

@@ -141,3 +141,15 @@ def test_the_commands(camps, monitor, tmp_path):
     assert "2021-04" in monitor("hesitancy", "--by", "month").stdout
     assert "rushed (8)" in monitor("graph", "--export", tmp_path / "g.gexf").stdout
     assert ".gexf or .graphml" in monitor("graph", "--export", tmp_path / "g.png", check=False).stderr
+
+
+def test_a_surge_of_posts_comes_with_a_warning(keyword_pipeline, store, post):
+    sizes = {0: 60, 1: 60, 2: 60, 3: 900}
+    keyword_pipeline.step(
+        [
+            post(f"u{n}", "good", at=APRIL + day * DAY + n * DAY // size)
+            for day, size in sizes.items()
+            for n in range(size)
+        ]
+    )
+    assert "volume" in [note["kind"] for note in hesitancy(everything(store), "day")["notes"]]

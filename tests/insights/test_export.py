@@ -54,7 +54,9 @@ def test_tables_join(written, store):
 
 def test_a_spreadsheet_keeps_ids_and_runs_no_post(written):
     header, first, *_ = (
-        CalamineWorkbook.from_filelike(written("posts", "xlsx")).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_filelike(written("posts", "xlsx"), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
     )
     row = dict(zip(header, first, strict=True))
     assert (row["id"], row["text"]) == ("1400000000000000001", FORMULA)
@@ -69,7 +71,12 @@ def test_every_format_holds_every_row(written, table):
     rows = len(written(table, "jsonl").readlines())
     assert read_table(written(table, "parquet")).num_rows == rows
     assert len(written(table, "csv").readlines()) == rows + 1
-    assert CalamineWorkbook.from_filelike(written(table, "xlsx")).get_sheet_by_index(0).height == rows + 1
+    assert (
+        CalamineWorkbook.from_filelike(written(table, "xlsx"), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .height
+        == rows + 1
+    )
 
 
 def test_too_many_rows_for_a_sheet_are_refused_at_once(written, view):

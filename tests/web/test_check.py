@@ -27,10 +27,10 @@ def test_a_correction_trains_but_does_not_measure(client, keyword_pipeline, sett
     url = f"/api/corrections/{first_post(client)['key']}"
     client.put(url, json={"stance": "anti", "concerns": ["none", "pharma"]})
     assert "Your label: Anti-vaccine, Drug companies" in client.get("/posts").text
-    assert [example.concerns for example in corrected_examples(settings, sampled_only=False)] == [("pharma",)]
+    assert [example.concerns for example in corrected_examples(settings, sampled=False)] == [("pharma",)]
     assert client.get("/api/accuracy").json() == {"corrections": 1, "sampled": 0, "measures": []}
     with pytest.raises(MonitorError):
-        corrected_examples(settings, sampled_only=True)
+        corrected_examples(settings, sampled=True)
     client.delete(url)
     assert client.get("/api/accuracy").json()["corrections"] == 0
 
@@ -56,7 +56,7 @@ def test_the_sample_gives_accuracy_with_its_interval(client, keyword_pipeline, s
     assert (measure["stance"]["low"], measure["stance"]["high"]) == interval(80, 100)
     shares = [measure[name]["share"] for name in ("stance", "anti_precision", "anti_recall", "concern")]
     assert shares == [0.8, 0.6, 1, 1]
-    assert len(corrected_examples(settings, sampled_only=True)) == 100
+    assert len(corrected_examples(settings, sampled=True)) == 100
     assert "matched the analyst’s for 80% (71–87%)" in client.get("/api/report").text
     assert "no analysed post left" in client.post("/api/sample").json()["detail"]
 

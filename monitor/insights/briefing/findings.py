@@ -8,9 +8,9 @@ import numpy as np
 from monitor.insights import change
 from monitor.insights.counts import authors_of
 from monitor.insights.facets import chosen_rows
+from monitor.insights.hesitancy import QUICKLY_SCORED, hesitancy
 from monitor.insights.narratives import narratives
 from monitor.insights.posts import POST_COLUMNS, Folded, Sieve, Wanted
-from monitor.insights.quick_hesitancy import quick_hesitancy
 from monitor.insights.themes import themes
 from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
@@ -96,7 +96,7 @@ class Findings:
         days = -(-min(held, wanted) // DAY)
         by = "day" if days <= 14 else "week" if days <= 16 * 7 else "month"
         query = replace(view.query, window="all" if held <= wanted else f"{days}d")
-        record = quick_hesitancy(View(view.store, query), by)
+        record = hesitancy(View(view.store, query), by, QUICKLY_SCORED)
         for period in record["periods"]:
             period["shown"] = period["users"] >= LEAST and not 0 < period["hesitant"] < LEAST
         return record

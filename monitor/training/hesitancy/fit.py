@@ -26,12 +26,15 @@ _SIGNS = {"anti": (0, None), "pro": (None, 0)}
 def fit(batch: Batch, hesitant: np.ndarray, seed: int, weight: np.ndarray | None = None) -> Model:
     """`weight` makes a user who gives several examples count once."""
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # weights that L2 drives to zero would slow every step
     weight = np.ones(len(hesitant)) if weight is None else weight
     idf = inverse_frequencies(batch.terms)
     weighted = replace(batch, terms=tf_idf(batch.terms, idf))
     weights = _initial(weighted, hesitant, weight)
-    _descend(weights, weighted, hesitant, weight, seed)
+    torch.set_flush_denormal(True)  # weights that L2 drives to zero would slow every step
+    try:
+        _descend(weights, weighted, hesitant, weight, seed)
+    finally:
+        torch.set_flush_denormal(False)  # it holds for all of the thread's arithmetic
     model = Model({name: tensor.detach().numpy() for name, tensor in weights.items()}, idf)
     _fit_words(model.weights, weighted, hesitant, weight, model.log_odds(batch))
     return model
