@@ -54,8 +54,8 @@ def test_tables_join(written, store):
 
 def test_a_spreadsheet_keeps_ids_and_runs_no_post(written):
     header, first, *_ = (
-        CalamineWorkbook.from_filelike(written("posts", "xlsx"), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_filelike(written("posts", "xlsx"))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
     row = dict(zip(header, first, strict=True))
@@ -72,8 +72,8 @@ def test_every_format_holds_every_row(written, table):
     assert read_table(written(table, "parquet")).num_rows == rows
     assert len(written(table, "csv").readlines()) == rows + 1
     assert (
-        CalamineWorkbook.from_filelike(written(table, "xlsx"), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_filelike(written(table, "xlsx"))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .height
         == rows + 1
     )
