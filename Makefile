@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CT_BERT ?= ct-bert
 
-.PHONY: demo test lint ct-bert
+.PHONY: demo test lint ct-bert gpu
 
 demo: .venv/.base
 	$(BIN)/monitor demo
@@ -17,6 +17,10 @@ lint: .venv/.all
 
 ct-bert: .venv/.all
 	$(BIN)/monitor train concerns --recipe ct-bert --out $(CT_BERT)
+
+gpu: .venv/.all
+	$(BIN)/pytest -q tests/classify/test_gpu_engine.py
+	$(BIN)/python -m benchmarks.gpu
 
 # uv installs in seconds what takes pip minutes.
 INSTALL := UV_NATIVE_TLS=1 $(BIN)/uv pip install --quiet --python $(BIN)/python

@@ -131,11 +131,12 @@ def fill(settings: Settings, count: int, users: int | None, days: int) -> None:
         if done >= milestone or done == count:
             milestone *= 10
             cpu, memory = server()
+            resident = store.client.info("memory")["used_memory_rss"]
             click.echo(
                 f"{done:>11,} posts, {texts / done:.0%} distinct texts: "
                 f"{own / done * 1e6:.0f} µs a post in Python, "
                 f"{(cpu - server_before) / done * 1e6:.0f} µs in Redis, "
-                f"{(memory - memory_before) / done:.0f} MB a million"
+                f"{(memory - memory_before) / done:.0f} MB a million, {resident / 1e6:,.0f} MB resident"
             )
     pipeline.step([Coverage("synthetic", END - days * DAY, END - 1)])
 

@@ -21,6 +21,7 @@ from benchmarks.peers import contestants
 from monitor.cli.options import option
 from monitor.cli.output import console, table
 from monitor.sources.datasets import dataset_file
+from monitor.training.corpora import as_posted
 
 _PEER_TEXTS = 2000  # a peer has no cache, so a sample gives its rate
 _SLOW_PEER_TEXTS = 30
@@ -28,13 +29,11 @@ Rates = tuple[float, float]  # posts a CPU second, and a second
 
 
 def write_test_tweets(data: Path | None, path: Path) -> None:
-    """CAVES's test split, as posted."""
+    """CAVES's test split, as posted if possible."""
+    posted = as_posted(data)
     with dataset_file("caves/labelled_tweets/csv_labels/test.csv", data).open(newline="") as file:
-        test = {row["ID"] for row in csv.DictReader(file)}
-    with dataset_file("caves/raw_text.csv", data).open(newline="") as file, path.open("w", newline="") as out:
-        rows = [
-            (row["ID"].removesuffix("t"), row["tweet"]) for row in csv.DictReader(file) if row["ID"] in test
-        ]
+        rows = [(row["ID"][:-1], posted.get(row["ID"], row["text"])) for row in csv.DictReader(file)]
+    with path.open("w", newline="") as out:
         csv.writer(out).writerows([("id", "text"), *rows])
 
 

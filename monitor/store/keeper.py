@@ -38,7 +38,10 @@ _CONFIG = {
     "zset-max-listpack-entries": "1024",
 }
 # This build uses glibc's malloc, whose defaults spend a third of the server's time on scripts' small objects.
-_ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0:glibc.malloc.tcache_count=65535"}
+# Only small ones may be cached: growing buckets would leave gigabytes behind.
+_ALLOCATOR = {
+    "GLIBC_TUNABLES": "glibc.malloc.mxfast=0:glibc.malloc.tcache_count=16384:glibc.malloc.tcache_max=128"
+}
 
 
 def try_lock(path: Path) -> IO[bytes] | None:

@@ -57,11 +57,16 @@ def test(data: Path | None) -> Labelled:
     return Labelled(tweets, Labelled.of([*_poddar(data, "our_labelled_data_additional")]).stance, tweets)
 
 
+def as_posted(data: Path | None) -> dict[str, str]:
+    """CAVES's tweets by id, if the data folder has that form, which cannot be downloaded."""
+    raw = data and data / "caves" / "raw_text.csv"
+    return {row["ID"]: row["tweet"] for row in _rows(raw)} if raw and raw.is_file() else {}
+
+
 @cache
 def caves(split: str, data: Path | None) -> list[Example]:
     """A CAVES split: as posted if the data folder has that form, else as its makers tokenised it."""
-    raw = data and data / "caves" / "raw_text.csv"
-    posted = {row["ID"]: row["tweet"] for row in _rows(raw)} if raw and raw.is_file() else {}
+    posted = as_posted(data)
     explained = dataset_file(f"caves/labelled_tweets/json_labels_explanations/{split}.json", data)
     explanations = {f"{tweet['ID']}t": tweet for tweet in json.loads(explained.read_bytes())}
     examples = []
