@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from monitor.errors import MonitorError
-from monitor.insights.facets import chosen_rows
 from monitor.insights.posts import POST_COLUMNS, Sieve, Wanted
 from monitor.insights.tables import trend_table
 from monitor.insights.trend import trend
@@ -17,7 +16,7 @@ from monitor.records import STANCES, Json
 from monitor.sources.vaccines import VACCINES
 from monitor.store import Store
 from monitor.store.graph import ACCOUNT_COLUMNS, Aliases, Graph
-from monitor.store.rows import STANCE_NAMES, Fact, Rows
+from monitor.store.rows import STANCE_NAMES, Fact, Rows, chosen_rows
 from monitor.store.scores import Scores, as_scores
 from monitor.times import iso
 

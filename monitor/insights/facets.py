@@ -8,7 +8,7 @@ from monitor.errors import MonitorError
 from monitor.insights.query import Query
 from monitor.records import Json
 from monitor.store import Store
-from monitor.store.rows import ROW, Rows
+from monitor.store.rows import ROW, Rows, chosen_rows
 
 
 class Facets:
@@ -30,11 +30,6 @@ class Facets:
         if self._vaccines:
             masks.append(rows["vaccines"] & self._vaccines != 0)
         return chosen_rows(rows, np.all(masks, axis=0)) if masks else rows
-
-
-def chosen_rows(rows: Rows, which: np.ndarray) -> Rows:
-    """`rows[which]`, many times sooner: numpy is slow to copy named fields."""
-    return rows.view(f"V{rows.itemsize}")[which].view(rows.dtype)
 
 
 def joined(parts: Iterable[Rows]) -> Rows:

@@ -10,7 +10,6 @@ from monitor.hesitancy import HESITANT_FROM
 from monitor.hesitancy.methods import Methods
 from monitor.hesitancy.users import COLUMNS as USER_COLUMNS
 from monitor.hesitancy.users import Users
-from monitor.insights.facets import chosen_rows
 from monitor.insights.heading import Heading, note
 from monitor.insights.periods import period_label, period_starts
 from monitor.insights.query import midnight
@@ -19,6 +18,7 @@ from monitor.insights.users import why_no_users
 from monitor.insights.view import View
 from monitor.records import Json
 from monitor.stats import interval
+from monitor.store.rows import chosen_rows
 from monitor.times import WEEK, iso
 
 PERIODS = ("day", "week", "month")

@@ -6,11 +6,11 @@ from zlib import crc32
 
 import numpy as np
 
-from monitor.insights.facets import chosen_rows
 from monitor.insights.topics import Topic, Wording
 from monitor.insights.view import View
 from monitor.insights.voices import voices
 from monitor.records import Json
+from monitor.store.rows import chosen_rows
 from monitor.times import DAY, HOUR
 
 Days = dict[int, np.ndarray]  # by day since the epoch: for each topic, its voices and its base's in 24 hours

@@ -7,7 +7,7 @@ import numpy as np
 from monitor.insights import change
 from monitor.insights.corpus import Corpus
 from monitor.insights.counts import authors_of, share_record
-from monitor.insights.facets import chosen_rows, joined
+from monitor.insights.facets import joined
 from monitor.insights.heading import BEFORE, NOW, Heading
 from monitor.insights.posts import counted
 from monitor.insights.search import WordQuery
@@ -17,6 +17,7 @@ from monitor.insights.topics import Topic, concern_topics, named_topics
 from monitor.insights.view import View
 from monitor.insights.voices import people
 from monitor.records import Json
+from monitor.store.rows import chosen_rows
 from monitor.times import WEEK, iso
 
 _USUAL_WINDOWS = 4  # before this one, of which the usual share is taken; fewer in a large stream

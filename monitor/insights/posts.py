@@ -8,7 +8,6 @@ import numpy as np
 
 from monitor.errors import MonitorError
 from monitor.insights.counts import authors_of, require_authors
-from monitor.insights.facets import chosen_rows
 from monitor.insights.heading import Heading
 from monitor.insights.search import WordQuery
 from monitor.insights.shown import post_record
@@ -17,7 +16,7 @@ from monitor.insights.view import View
 from monitor.records import STANCES, Json
 from monitor.store import Store
 from monitor.store.graph import ACCOUNT_COLUMNS
-from monitor.store.rows import STANCE_NAMES, Rows
+from monitor.store.rows import STANCE_NAMES, Rows, chosen_rows
 
 ORDERS = ("shared", "newest", "oldest")
 POST_COLUMNS = ("key", "text", "concerns", "repost", "whole", "model", "stance", "anti", *ACCOUNT_COLUMNS)

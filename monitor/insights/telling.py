@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 
 from monitor.insights.corpus import Corpus
-from monitor.insights.facets import chosen_rows
 from monitor.insights.posts import Folded
 from monitor.insights.search import WordQuery
 from monitor.insights.storylines import Storyline
@@ -15,6 +14,7 @@ from monitor.insights.topics import Topic
 from monitor.insights.typical import typical
 from monitor.insights.view import View
 from monitor.records import Json
+from monitor.store.rows import chosen_rows
 
 _CANDIDATES = 30  # for each post wanted
 _SPELLINGS_READ = 30

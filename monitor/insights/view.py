@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.insights.facets import Facets, chosen_rows, joined
+from monitor.insights.facets import Facets, joined
 from monitor.insights.query import Query
 from monitor.store import Store
-from monitor.store.rows import Rows
+from monitor.store.rows import Rows, chosen_rows
 from monitor.times import HOUR, SECOND, now
 
 _EARLIEST = 0  # no post is older

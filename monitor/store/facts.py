@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.store.cells import count_changes
 from monitor.store.keys import NUMBER, Shards
-from monitor.store.rows import CHUNK_ROWS, ROW, Fact, Gone, Rows, State
+from monitor.store.rows import CHUNK_ROWS, ROW, Fact, Gone, Rows, State, chosen_rows
 from monitor.times import HOUR
 
 Change = tuple[State | None, State]  # as read, and as it should be
@@ -58,7 +58,7 @@ class Facts:
         first, stop = start or 0, 2**62 if end is None else end
         for rows in self.scan_hours([hour for hour in self.hours() if first - HOUR < hour * HOUR < stop]):
             inside = (rows["time"] >= first) & (rows["time"] < stop)
-            yield rows if inside.all() else _chosen(rows, inside)
+            yield rows if inside.all() else chosen_rows(rows, inside)
 
     def rows(self, start: int | None = None, end: int | None = None, columns: Sequence[str] = ()) -> Rows:
         """All of `scan` in one array. Naming the columns saves memory."""
@@ -79,12 +79,7 @@ class Facts:
             for at in range(0, len(chunks), _CHUNKS_A_READ):
                 found = self._client.mget(chunks[at : at + _CHUNKS_A_READ])
                 rows = np.frombuffer(b"".join(filter(None, found)), ROW)
-                yield rows if rows["key"].all() else _chosen(rows, rows["key"] != 0)
-
-
-def _chosen(rows: Rows, mask: np.ndarray) -> Rows:
-    # numpy copies plain bytes many times faster than it copies named fields.
-    return rows.view(f"V{ROW.itemsize}")[mask].view(ROW)
+                yield rows if rows["key"].all() else chosen_rows(rows, rows["key"] != 0)
 
 
 def _packed(state: State | None) -> bytes:

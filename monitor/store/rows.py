@@ -45,6 +45,11 @@ STANCE_NAMES = (None, *STANCES)
 _WITHDRAWN = 2**63 - 1  # as an edit time, it beats every real one
 
 
+def chosen_rows(rows: Rows, which: np.ndarray) -> Rows:
+    """`rows[which]`, many times sooner: numpy is slow to copy named fields."""
+    return rows.view(f"V{rows.itemsize}")[which].view(rows.dtype)
+
+
 class Gone(Enum):
     """What remains of a post that is no longer held, so that it is not stored or counted again."""
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from monitor.insights import change
 from monitor.insights.counts import authors_of
-from monitor.insights.facets import chosen_rows
 from monitor.insights.hesitancy import QUICKLY_SCORED, hesitancy
 from monitor.insights.narratives import narratives
 from monitor.insights.posts import POST_COLUMNS, Folded, Sieve, Wanted
@@ -16,7 +15,7 @@ from monitor.insights.top_concerns import top_concerns
 from monitor.insights.view import View
 from monitor.insights.voices import people
 from monitor.records import STANCES, Json
-from monitor.store.rows import ANTI, Rows
+from monitor.store.rows import ANTI, Rows, chosen_rows
 from monitor.times import DAY, WEEK
 
 LEAST = 5
