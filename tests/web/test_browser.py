@@ -149,3 +149,15 @@ def test_signing_in_leads_to_the_shared_view(page, serving, settings, keyword_pi
         page.get_by_label("Token").fill(token)
         page.keyboard.press("Enter")
         expect(page.locator(".post")).to_have_count(3)
+
+
+def test_a_column_chosen_before_the_script_loads_still_counts(page, serving, settings, tmp_path):
+    held = []
+    page.route("**/columns.js", lambda route: held.append(route))
+    with serving(settings) as address:
+        page.goto(f"{address}/import?dataset={settings.dataset}")
+        with page.expect_request("**/columns.js"):
+            page.locator("input[type=file]").set_input_files(spreadsheet(tmp_path / "week 10.xlsx"))
+        page.get_by_label("Text of the post").select_option(label="What they wrote")
+        held[0].continue_()
+        expect(page.locator(".preview")).to_contain_text("blood clots")

@@ -29,3 +29,8 @@ form.addEventListener("keydown", (event) => {
   event.preventDefault();
   event.target.dispatchEvent(new Event("change", { bubbles: true }));
 });
+
+// The form works before this script has loaded, so a choice may already have been made.
+const served = (select) => Math.max([...select.options].findIndex((option) => option.defaultSelected), 0);
+const changed = (field) => (field.options ? field.selectedIndex !== served(field) : field.value !== field.defaultValue);
+[...form.querySelectorAll("#columns :is(select, input)")].find(changed)?.dispatchEvent(new Event("change", { bubbles: true }));
